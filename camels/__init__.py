@@ -1,0 +1,1 @@
+"""Which recommender algorithm should I use on my data?"""

@@ -1,0 +1,1 @@
+"""Running algorithms in workers that can be stopped."""

@@ -1,0 +1,1 @@
+"""What a record tells about a data set: counts, moments and probes."""

@@ -1,0 +1,1 @@
+"""What a score means: tasks, splits and metrics."""

@@ -1,0 +1,1 @@
+"""The algorithms: registry entries, library adapters and array-backed scorers."""

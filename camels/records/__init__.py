@@ -1,0 +1,1 @@
+"""Donated scores: their format, store and verification."""

@@ -1,0 +1,1 @@
+"""Learning from records which algorithm suits which data."""
