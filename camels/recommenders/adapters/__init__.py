@@ -1,0 +1,1 @@
+"""Each adapter fits with a real library and turns the result into a scorer."""

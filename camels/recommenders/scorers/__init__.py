@@ -1,0 +1,1 @@
+"""Fitted models as plain arrays, scored without the library that fitted them."""
