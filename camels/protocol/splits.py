@@ -1,0 +1,48 @@
+"""Seeded folds, the same for every algorithm and every copy of the data."""
+
+import math
+
+import numpy as np
+
+from camels.data.arrays import mix, order_by
+from camels.data.interactions import Interactions
+from camels.errors import InputError
+from camels.protocol.definition import Protocol
+from camels.protocol.fold import Fold
+
+FOLDS = 5
+ENOUGH_TEST_ROWS = 50_000
+
+
+def fold_count(rows: int, protocol: Protocol, asked: int | None = None) -> int:
+    """Small sets are noisy, so they get more folds."""
+    most = 1 if protocol.split == "temporal" else FOLDS
+    if asked is None:
+        return min(most, math.ceil(ENOUGH_TEST_ROWS * FOLDS / rows))
+    if not 1 <= asked <= most:
+        raise InputError("a temporal split has one fold" if most == 1 else f"--folds must be from 1 to {most}")
+    return asked
+
+
+def deal(data: Interactions, seed: int, hands: int = FOLDS) -> np.ndarray:
+    """The fold of each row: each user's rows are shuffled and dealt in turn, so folds differ by one row at most."""
+    rows = np.arange(len(data))
+    shuffled = order_by(data.users, (mix(rows, seed) >> np.uint64(48)).astype(np.int32))
+    folds = np.empty(len(data), np.int8)
+    folds[shuffled] = rows % hands
+    return folds
+
+
+def make_fold(data: Interactions, protocol: Protocol, fold: int) -> Fold:
+    """`data` must be in canonical order."""
+    if protocol.split == "random":
+        tested = deal(data, protocol.seed) == fold
+    else:
+        assert data.times is not None
+        moments, rows = np.unique(data.times, return_counts=True)
+        if len(moments) < 2:
+            raise InputError("--split temporal needs different times, and every row has the same")
+        # Rows of one moment stay together, so that nothing in training is as late as a test row.
+        cut = np.abs(np.cumsum(rows[:-1]) - len(data) * (1 - 1 / FOLDS)).argmin()
+        tested = data.times > moments[cut]
+    return Fold(data.take(~tested), data.take(tested), data.scale)
