@@ -98,11 +98,11 @@ def test_a_constant_scorer_does_no_better_than_random(liked):
     assert lists.gini(10) < 0.1
 
 
-def test_a_few_tied_items_come_first_equally_often():
+def test_two_tied_items_come_first_equally_often():
     scores = np.zeros((6000, 300))
-    scores[:, [4, 5, 200]] = 1
+    scores[:, [4, 200]] = 1
     items, _ = top(scores, np.zeros(scores.shape, bool), 1)
-    assert np.bincount(items[:, 0])[[4, 5, 200]] == pytest.approx(2000, rel=0.1)
+    assert np.bincount(items[:, 0])[[4, 200]] == pytest.approx(3000, rel=0.05)
 
 
 def test_the_seed_changes_how_ties_fall():
