@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-STRIDES = 1024
+STRIDES = 512
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class TieOrder:
         ring = rng.permutation(n_items)
         strides = rng.integers(1, n_items + 1, STRIDES)
         strides = strides[np.gcd(strides, n_items) == 1]  # only these visit every item
+        strides = np.concatenate([strides, -strides])  # so either of any two items is first equally often
         inverses = np.array([pow(stride, -1, n_items) for stride in strides.tolist()])
         draws = rng.random((int(users.max(initial=0)) + 1, 2))[users]
         starts, chosen = np.hsplit((draws * [n_items, len(strides)]).astype(np.int64), 2)

@@ -65,7 +65,7 @@ def test_the_seed_reaches_the_library(entry):
     assert not np.array_equal(all_scores(fit(entry, seed=1).scorer), all_scores(fit(entry, seed=2).scorer))
 
 
-@each([entry for entry in ENTRIES if entry is not RANDOM])
+@each([entry for entry in BASES if entry is not RANDOM])
 def test_it_lists_no_training_item_and_beats_random(entry):
     held_out = np.random.default_rng(0).random(len(DATA)) < 0.2
     fold = Fold(DATA.take(~held_out), DATA.take(held_out), (1, 1))
