@@ -27,7 +27,8 @@ def _neighbour_side(shape: Shape, settings: Settings) -> tuple[float, float]:
 
 
 def base_bytes(shape: Shape, settings: Settings) -> float:
-    return 5e6 + 150 * shape.rows + 500 * _members(shape)
+    """Sized for a continuous scale, where Surprise's rating tuples cannot be shared."""
+    return 5e6 + 190 * shape.rows + 500 * _members(shape)
 
 
 def factor_bytes(rank: str, per_factor: float) -> Estimate:
@@ -38,8 +39,13 @@ def dense_knn_bytes(shape: Shape, settings: Settings) -> float:
     return base_bytes(shape, settings) + 3e7 + 9 * _neighbour_side(shape, settings)[0] ** 2
 
 
+def co_clustering_bytes(shape: Shape, settings: Settings) -> float:
+    """With a second copy of the ratings, as whole numbers."""
+    return base_bytes(shape, settings) + 120 * shape.rows
+
+
 def slope_one_bytes(shape: Shape, settings: Settings) -> float:
-    return base_bytes(shape, settings) + 18 * shape.items**2
+    return co_clustering_bytes(shape, settings) + 18 * shape.items**2
 
 
 def user_user_bytes(shape: Shape, settings: Settings) -> float:
@@ -56,35 +62,40 @@ def item_item_bytes(shape: Shape, settings: Settings) -> float:
 
 def gibbs_bytes(shape: Shape, settings: Settings) -> float:
     per_number = 20 if settings["implicit"] else 12
-    return 2 * base_bytes(shape, settings) + per_number * settings["samples"] * (settings["rank"] + 1) * _members(shape)
+    return 1.5 * base_bytes(shape, settings) + per_number * settings["samples"] * (settings["rank"] + 1) * _members(
+        shape
+    )
 
 
 def linear_seconds(per_row: float) -> Estimate:
     return lambda shape, settings: per_row * shape.rows + 2e-6 * _members(shape)
 
 
-def epoch_seconds(epochs: str, rank: str, per_row: float, per_factor: float) -> Estimate:
-    return lambda shape, settings: shape.rows * (5e-7 + settings[epochs] * (per_row + per_factor * settings[rank]))
+def epoch_seconds(epochs: str, rank: str, per_row: float, per_row_factor: float, per_factor: float = 0) -> Estimate:
+    def seconds(shape: Shape, settings: Settings) -> float:
+        factors = settings[rank] * (per_row_factor * shape.rows + per_factor * _members(shape))
+        return 5e-7 * shape.rows + settings[epochs] * (per_row * shape.rows + factors)
+
+    return seconds
 
 
 def svd_plus_plus_seconds(shape: Shape, settings: Settings) -> float:
-    return 5e-7 * shape.rows + 2.5e-9 * settings["n_epochs"] * settings["n_factors"] * (
-        shape.item_pairs + 5 * shape.rows
-    )
+    steps = settings["n_epochs"] * settings["n_factors"] * (shape.item_pairs + 4 * shape.rows)
+    return 5e-7 * shape.rows + 5e-9 * steps
 
 
 def co_clustering_seconds(shape: Shape, settings: Settings) -> float:
     clusters = settings["n_cltr_u"] + settings["n_cltr_i"]
-    return settings["n_epochs"] * (6e-8 * clusters * shape.rows + 3e-6 * _members(shape))
+    return settings["n_epochs"] * (5.5e-8 * clusters * shape.rows + 5e-6 * _members(shape))
 
 
 def slope_one_seconds(shape: Shape, settings: Settings) -> float:
-    return 1e-6 * shape.rows + 2e-8 * shape.item_pairs + 1.5e-8 * shape.items**2
+    return 1e-6 * shape.rows + 2e-8 * shape.item_pairs + 2.4e-8 * shape.items**2
 
 
 def dense_knn_seconds(shape: Shape, settings: Settings) -> float:
     size, pairs = _neighbour_side(shape, settings)
-    return 1e-6 * shape.rows + (1e-8 if settings["similarity"] == "msd" else 2e-8) * pairs + 3e-9 * size**2
+    return 1e-6 * shape.rows + (1.3e-8 if settings["similarity"] == "msd" else 2.3e-8) * pairs + 1.2e-8 * size**2
 
 
 def item_item_seconds(shape: Shape, settings: Settings) -> float:
@@ -93,17 +104,18 @@ def item_item_seconds(shape: Shape, settings: Settings) -> float:
 
 def als_seconds(shape: Shape, settings: Settings) -> float:
     rank = settings["embedding_size"]
-    return settings["epochs"] * rank**2 * (2e-10 * shape.rows + 2e-10 * rank * _members(shape))
+    per_row, per_solve = rank * (1e-8 + 8e-11 * rank), rank**2 * (5e-9 + 8e-11 * rank)
+    return settings["epochs"] * (per_row * shape.rows + per_solve * _members(shape))
 
 
 def truncated_svd_seconds(shape: Shape, settings: Settings) -> float:
     rank = settings["embedding_size"]
-    return shape.rows * (5e-7 + 1e-8 * rank) + 4e-9 * rank**2 * _members(shape)
+    return shape.rows * (5e-7 + 5e-9 * rank) + 3e-9 * rank**2 * _members(shape)
 
 
 def gibbs_seconds(per_row: float) -> Estimate:
     def seconds(shape: Shape, settings: Settings) -> float:
-        per_factor = (2e-8 * shape.rows + 1e-7 * _members(shape)) * (3 if settings["implicit"] else 1)
+        per_factor = (3e-8 * shape.rows + 1.7e-7 * _members(shape)) * (2.3 if settings["implicit"] else 1)
         return settings["samples"] * (per_row * shape.rows + (settings["rank"] + 1) * per_factor)
 
     return seconds

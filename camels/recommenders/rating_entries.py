@@ -18,7 +18,8 @@ DESCENT = {"n_epochs": Range(10, 80), "lr_all": Range(0.002, 0.02, log=True), "r
 
 def _entry(name: str, adapter: str, summary: str, **details: Any) -> Algorithm:
     fit, library = f"camels.recommenders.adapters.{adapter}", DISTRIBUTIONS[name.partition(".")[0]]
-    return Algorithm(name, ("rating",), fit, library=library, summary=summary, **{"memory": costs.base_bytes} | details)
+    details.setdefault("memory", costs.base_bytes)
+    return Algorithm(name, ("rating",), fit, library=library, summary=summary, **details)
 
 
 def _variant(entry: Algorithm, label: str, summary: str, **settings: Any) -> Algorithm:
@@ -110,7 +111,7 @@ FUNK_SVD = _lenskit(
         "damping": DAMPING,
     },
     memory=costs.factor_bytes("embedding_size", 8),
-    seconds=costs.epoch_seconds("epochs", "embedding_size", 0, 6e-9),
+    seconds=costs.epoch_seconds("epochs", "embedding_size", 0, 7e-9),
 )
 BIAS = _lenskit(
     "Bias",
@@ -149,7 +150,7 @@ SVD = _entry(
     settings={"n_factors": 100, "n_epochs": 20},
     space={"n_factors": Range(2, 200, log=True), "init_std_dev": Range(0.005, 0.2, log=True), **DESCENT},
     memory=costs.factor_bytes("n_factors", 9),
-    seconds=costs.epoch_seconds("n_epochs", "n_factors", 6e-8, 2e-9),
+    seconds=costs.epoch_seconds("n_epochs", "n_factors", 6e-8, 3e-9, 5e-9),
 )
 SVD_PLUS_PLUS = _entry(
     "surprise.SVDpp",
@@ -167,7 +168,7 @@ NMF = _entry(
     settings={"n_factors": 15, "n_epochs": 50},
     space={"n_factors": RANK, "reg_pu": Range(0.02, 0.5, log=True), "reg_qi": Range(0.02, 0.5, log=True)},
     memory=costs.factor_bytes("n_factors", 25),
-    seconds=costs.epoch_seconds("n_epochs", "n_factors", 6e-8, 4e-9),
+    seconds=costs.epoch_seconds("n_epochs", "n_factors", 6e-8, 1.1e-8, 1.4e-7),
 )
 SLOPE_ONE = _entry(
     "surprise.SlopeOne",
@@ -182,11 +183,12 @@ CO_CLUSTERING = _entry(
     "Means of clusters of users and of items",
     settings={"n_cltr_u": 3, "n_cltr_i": 3, "n_epochs": 20},
     space={"n_cltr_u": Range(1, 10), "n_cltr_i": Range(1, 10)},
+    memory=costs.co_clustering_bytes,
     seconds=costs.co_clustering_seconds,
 )
 BAYESIAN_MF = _myfm("BayesianMF", "bayesian_mf", "Biases and factors averaged over Gibbs samples", 0, snap=False)
 ORDERED_PROBIT = _myfm(
-    "OrderedProbit", "ordered_probit", "Bayesian MF over rating levels; the median, for MAE", 3e-7, median=True
+    "OrderedProbit", "ordered_probit", "Bayesian MF over rating levels; the median, for MAE", 6e-7, median=True
 )
 
 PAPER = [

@@ -62,8 +62,6 @@ def lenskit_scores(model, data, users, items):
 def myfm_scores(model, data, users, items, settings):
     user_features, item_features = myfm.side_features(data, settings["implicit"])
     rows = sparse.hstack([user_features[users], item_features[items]], format="csr")
-    if settings["implicit"]:
-        rows = sparse.csr_matrix(rows)
     levels = np.unique(data.values)
     if "snap" in settings:
         scores = model.predict(rows)
@@ -200,6 +198,9 @@ def test_the_seed_decides_the_result(name):
     "names",
     [
         ("surprise.KNNBasic", "surprise.KNNBaseline"),
+        ("lenskit.BiasedSVD", "lenskit.ItemItem"),
+        ("lenskit.ItemItem", "lenskit.UserUser"),
+        ("lenskit.UserUser", "lenskit.BiasedMF"),
         ("myfm.BayesianMF", "myfm.BayesianMF:snapped"),
         ("myfm.OrderedProbit", "myfm.OrderedProbit:mean"),
     ],

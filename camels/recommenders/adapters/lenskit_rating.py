@@ -10,6 +10,7 @@ from lenskit.basic import BiasScorer
 from lenskit.diagnostics import DataWarning
 from lenskit.funksvd import FunkSVDScorer
 from lenskit.knn import ItemKNNScorer, UserKNNScorer
+from lenskit.sklearn.svd import BiasedSVDScorer
 from scipy.sparse import csr_matrix
 
 from camels.data.interactions import Interactions
@@ -34,20 +35,18 @@ def funk_svd(training: Training, **settings: Any) -> Fit:
 
 
 def biased_svd(training: Training, embedding_size: int = 50, **settings: Any) -> Fit:
-    from lenskit.sklearn.svd import BiasedSVDScorer
-
     data = training.data
     if data.n_items < 2:
         raise NotApplicableError("a truncated SVD needs at least two items")
     model = BiasedSVDScorer(embedding_size=min(embedding_size, data.n_users, data.n_items), **settings)
     # LensKit passes no seed to scikit-learn, which then draws from NumPy's global generator.
-    generator = np.random.get_bit_generator()
-    np.random.set_bit_generator(np.random.MT19937(training.seed))
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(training.seed)  # noqa: NPY002
     try:
         with np.errstate(invalid="ignore", divide="ignore"):  # the share of variance explained, where there is none
             _train(model, training)
     finally:
-        np.random.set_bit_generator(generator)
+        np.random.set_state(state)  # noqa: NPY002
     user_factors, item_factors = _learned(model, "user_components"), _learned(model, "factorization").components_.T
     return Fit(_with_factors(_learned(model, "bias"), user_factors, item_factors), model)
 

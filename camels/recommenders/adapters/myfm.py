@@ -17,7 +17,7 @@ from camels.recommenders.scorers.levels import Ordinal, Snapped
 with warnings.catch_warnings(action="ignore"):  # myfm 0.4 imports the deprecated pkg_resources
     import myfm
 
-MOST_LEVELS = 12
+MOST_LEVELS = 21  # 0 to 10 in halves
 
 
 class Side(NamedTuple):

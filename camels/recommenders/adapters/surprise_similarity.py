@@ -52,7 +52,8 @@ def _compare_rows(
         cells = np.repeat(np.arange(stop - start) * size, np.diff(pairs_before[start : stop + 1]))
         cells += others.indices
         own = np.repeat(matrix.data[entries], np.diff(others.indptr))
-        for total, term in zip(sums, [1.0, *terms(own, others.data)], strict=True):
+        np.add.at(sums[0], cells, 1.0)
+        for total, term in zip(sums[1:], terms(own, others.data), strict=True):
             np.add.at(total, cells, term)
         block = similarities[start:stop].ravel()
         touched = cells if 3 * len(cells) < len(block) else slice(len(block))
