@@ -50,7 +50,7 @@ class Estimates:
         # Ratings are float32, so the middle of a scale such as 0.1-0.5 is only known to within their rounding.
         middle = (low + high) / 2 + float(np.finfo(np.float32).eps) * max(abs(low), abs(high))
         chosen = ratings[among > middle]
-        return _ratio(np.sum(chosen > middle), len(chosen))
+        return _ratio(int(np.sum(chosen > middle)), len(chosen))
 
 
 def _ratio(part: float, whole: float) -> float | None:
