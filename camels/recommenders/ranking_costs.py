@@ -16,7 +16,7 @@ def _rank(settings: Settings) -> int:
 
 
 def base_bytes(shape: Shape, settings: Settings) -> float:
-    return 1e7 + 40 * shape.rows + 2000 * shape.users + 400 * shape.items
+    return 1e7 + 60 * shape.rows + 2000 * shape.users + 400 * shape.items
 
 
 def item_neighbour_bytes(shape: Shape, settings: Settings) -> float:
@@ -43,7 +43,8 @@ def svd_bytes(shape: Shape, settings: Settings) -> float:
 
 
 def bpr_bytes(shape: Shape, settings: Settings) -> float:
-    return base_bytes(shape, settings) + 2e7 + 100 * shape.rows + 32 * _rank(settings) * _members(shape)
+    per_factor = 32 * _members(shape) + 64 * shape.rows / settings["batches"]
+    return base_bytes(shape, settings) + 4e7 + 150 * shape.rows + _rank(settings) * per_factor
 
 
 def counting_seconds(shape: Shape, settings: Settings) -> float:
@@ -73,7 +74,7 @@ def slim_seconds(shape: Shape, settings: Settings) -> float:
 
 def ials_seconds(shape: Shape, settings: Settings) -> float:
     rank = _rank(settings)
-    return settings["train_epochs"] * rank * (4e-9 * shape.rows + 7e-10 * rank * _members(shape))
+    return settings["train_epochs"] * (4e-9 * rank * shape.rows + (1e-6 + 6e-10 * rank**2) * _members(shape))
 
 
 def implicit_mf_seconds(shape: Shape, settings: Settings) -> float:
@@ -82,7 +83,7 @@ def implicit_mf_seconds(shape: Shape, settings: Settings) -> float:
 
 
 def bpr_seconds(shape: Shape, settings: Settings) -> float:
-    return settings["epochs"] * (1e-6 * shape.rows + 5e-9 * settings["batches"] * _rank(settings) * _members(shape))
+    return settings["epochs"] * (1e-6 * shape.rows + 9e-9 * settings["batches"] * _rank(settings) * _members(shape))
 
 
 def svd_seconds(shape: Shape, settings: Settings) -> float:

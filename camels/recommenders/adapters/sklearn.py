@@ -3,6 +3,7 @@
 import warnings
 from typing import Any
 
+import numpy as np
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
@@ -13,6 +14,7 @@ from camels.recommenders.scorer import Factors
 
 def nmf(training: Training, n_components: int, **settings: Any) -> Fit:
     model = NMF(usable_rank(training.data, n_components), random_state=training.seed, **settings)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `max_iter` is a budget
+    # `max_iter` is a budget, and a perfect fit reports the root of a rounding error below zero.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), np.errstate(invalid="ignore"):
         user_factors = model.fit_transform(training.data.matrix())
     return Fit(Factors.unbiased(user_factors, model.components_.T.copy()), model)
