@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lenskit.metrics import ranking as lenskit
 from lenskit.data import ItemList
+from lenskit.metrics import ranking as lenskit
 from scipy.stats import entropy
 from sklearn import metrics as sklearn
 
