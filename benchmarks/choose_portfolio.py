@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from camels.evaluation.limits import Limits
 from camels.evaluation.pool import open_pool
-from camels.evaluation.runner import Limits, run_algorithms
+from camels.evaluation.runner import run_algorithms
 from camels.progress import note
 from camels.protocol.dataset import load
 from camels.protocol.metrics import METRICS

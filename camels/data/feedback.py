@@ -31,4 +31,7 @@ def feedback_of(raw: RawRows) -> tuple[Feedback, str]:
             return "ratings", f"the values look like a scale {span}"
         if whole and low >= 0 and top_share < 0.01:
             return "counts", f"the values look like counts, {span}"
-    return "unclear", f"the values ({raw.columns.get('value', 'the value column')}, {span}) are not plainly ratings or counts"
+    return (
+        "unclear",
+        f"the values ({raw.columns.get('value', 'the value column')}, {span}) are not plainly ratings or counts",
+    )

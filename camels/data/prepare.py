@@ -49,7 +49,9 @@ def prepare(raw: RawRows, feedback: Feedback, binary: bool, min_rating: float | 
     middle = sum(prepared.data.scale) / 2
     merged = _merge_repeats(prepared.data, feedback, timed)
     repeats = len(prepared.data) - len(merged)
-    prepared = replace(prepared, data=merged, dropped=prepared.dropped | ({"repeated pair": repeats} if repeats else {}))
+    prepared = replace(
+        prepared, data=merged, dropped=prepared.dropped | ({"repeated pair": repeats} if repeats else {})
+    )
     if binary:
         if feedback == "ratings" and min_rating is None:
             prepared = prepared.keep(merged.values > middle, f"rating not above {middle:g}")

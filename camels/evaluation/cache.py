@@ -43,7 +43,14 @@ def library_version(library: str) -> str:
 
 def run_path(bench_key: str, algorithm: Algorithm, fold: int, own_code: Iterable[Callable[..., Any]]) -> Path:
     """`own_code` is the user's functions: editing one must not bring back the old one's scores."""
-    described = [REVISION, bench_key, algorithm.name, dict(algorithm.settings), library_version(algorithm.library), fold]
+    described = [
+        REVISION,
+        bench_key,
+        algorithm.name,
+        dict(algorithm.settings),
+        library_version(algorithm.library),
+        fold,
+    ]
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
     for function in own_code:
         digest.update(cloudpickle.dumps(function) + marshal.dumps(getattr(function, "__code__", None), 2))

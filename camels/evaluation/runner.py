@@ -2,50 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from camels.data.interactions import Shape
-from camels.errors import CamelsError, InputError, install_line
+from camels.errors import CamelsError, install_line
 from camels.evaluation import cache
 from camels.evaluation.cache import Run
 from camels.evaluation.jobs import MEGABYTE, Job, Outcome, Pool
-from camels.evaluation.machine import usable_memory
+from camels.evaluation.limits import Limits, Result
 from camels.evaluation.trial import Bench, Measured, Trial
 from camels.progress import progress_bar
 from camels.protocol.dataset import Dataset
 from camels.protocol.metrics import METRICS, Metric
-from camels.protocol.splits import FOLDS, fold_count
+from camels.protocol.splits import fold_count, training_shape
 from camels.protocol.tasks import TASKS
 from camels.recommenders.algorithm import Algorithm
 from camels.recommenders.portfolio import ALGORITHMS
-
-Result = dict[str, Any]  # an entry of a record's "results", and a "message" where it failed
-
-
-@dataclass(frozen=True)
-class Limits:
-    """For each fit with its scoring."""
-
-    seconds: float
-    memory_mb: float
-
-    @classmethod
-    def of(cls, seconds: float = 600, memory_mb: float | None = None) -> "Limits":
-        limits = cls(seconds, usable_memory() // MEGABYTE if memory_mb is None else memory_mb)
-        if not (0 < limits.seconds <= 1e9 and 0 < limits.memory_mb <= 1e9):
-            raise InputError("--time-limit and --memory-limit must be above 0 and at most 1e9")
-        return limits
-
-
-def significant(number: float, digits: int) -> float:
-    return float(f"{number:.{digits}g}")
-
-
-def training_shape(shape: Shape) -> Shape:
-    share = 1 - 1 / FOLDS
-    return Shape(shape.rows * share, shape.users, shape.items, shape.item_pairs * share**2, shape.user_pairs * share**2)
+from camels.rounding import significant
 
 
 def check_installed(algorithms: Sequence[Algorithm]) -> None:
@@ -54,7 +29,12 @@ def check_installed(algorithms: Sequence[Algorithm]) -> None:
 
 
 def run_algorithms(
-    dataset: Dataset, algorithms: Sequence[Algorithm], pool: Pool, limits: Limits, folds: int | None = None, fresh: bool = False
+    dataset: Dataset,
+    algorithms: Sequence[Algorithm],
+    pool: Pool,
+    limits: Limits,
+    folds: int | None = None,
+    fresh: bool = False,
 ) -> list[Result]:
     """One result for each algorithm, in their order. `fresh` ignores the cache."""
     check_installed(algorithms)
@@ -84,7 +64,9 @@ def run_algorithms(
             run = runs[trial.algorithm.name][trial.fold] = _as_run(outcome, limits)
             cache.remember(paths[trial.algorithm.name, trial.fold], run)
 
-        _run_trials(bench, missing, pool, lambda trial: make_job(trial, trial.algorithm, trial.fold, shape, limits), keep)
+        _run_trials(
+            bench, missing, pool, lambda trial: make_job(trial, trial.algorithm, trial.fold, shape, limits), keep
+        )
     return [_sum_up(algorithm, runs[algorithm.name], metrics) for algorithm in algorithms]
 
 
@@ -95,7 +77,11 @@ def make_job(work: Any, algorithm: Algorithm, fold: int, shape: Shape, limits: L
 
 
 def _run_trials(
-    bench: Bench, trials: list[Trial], pool: Pool, job_for: Callable[[Trial], Job], keep: Callable[[Trial, Outcome], None]
+    bench: Bench,
+    trials: list[Trial],
+    pool: Pool,
+    job_for: Callable[[Trial], Job],
+    keep: Callable[[Trial, Outcome], None],
 ) -> None:
     """An algorithm's next fold starts when its last has succeeded, so a limit is never run into twice."""
     queues: dict[str, list[Trial]] = {}

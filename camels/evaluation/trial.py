@@ -90,7 +90,9 @@ class Trial:
         fitted, fit_seconds = payload.fit(self.algorithm)
         start = time.process_time()
         outcome = payload.task.judge(fitted, payload.fold)
-        scores = {metric.name: float(score) for metric in self.metrics if (score := metric.compute(outcome)) is not None}
+        scores = {
+            metric.name: float(score) for metric in self.metrics if (score := metric.compute(outcome)) is not None
+        }
         if broken := [name for name, score in scores.items() if not np.isfinite(score)]:
             raise ArithmeticError(f"{broken[0]} is not finite")
         fallback_share = float(getattr(outcome, "fallback_share", 0))

@@ -61,7 +61,9 @@ class Worker:
             self._stop()
         try:
             self.start()
-            self._send((None if payload.key == self._payload_key else cloudpickle.dumps(payload), cloudpickle.dumps(job)))
+            self._send(
+                (None if payload.key == self._payload_key else cloudpickle.dumps(payload), cloudpickle.dumps(job))
+            )
             self._payload_key = payload.key
             outcome = self._supervise(job)
         except (BrokenPipeError, psutil.NoSuchProcess):
@@ -112,7 +114,9 @@ class Worker:
             last_cpu, last_wall = cpu, wall
             if spent > job.seconds or (job.deadline is not None and time.time() > job.deadline):
                 return Outcome("timeout", message=f"stopped after {spent:.3g} s", memory=peak)
-            if peak > job.memory_limit or (peak > 4 * RESERVE_BYTES and psutil.virtual_memory().available < RESERVE_BYTES):
+            if peak > job.memory_limit or (
+                peak > 4 * RESERVE_BYTES and psutil.virtual_memory().available < RESERVE_BYTES
+            ):
                 message = f"stopped at {peak / MEGABYTE:,.0f} MB"
                 return Outcome("memout", message=message, memory=min(peak, job.memory_limit))
         return Outcome("other", message="interrupted")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from camels.data.arrays import mix, order_by
-from camels.data.interactions import Interactions
+from camels.data.interactions import Interactions, Shape
 from camels.errors import InputError
 from camels.protocol.definition import Protocol
 from camels.protocol.fold import Fold
@@ -22,6 +22,11 @@ def fold_count(rows: int, protocol: Protocol, asked: int | None = None) -> int:
     if not 1 <= asked <= most:
         raise InputError("a temporal split has one fold" if most == 1 else f"--folds must be from 1 to {most}")
     return asked
+
+
+def training_shape(shape: Shape) -> Shape:
+    share = 1 - 1 / FOLDS
+    return Shape(shape.rows * share, shape.users, shape.items, shape.item_pairs * share**2, shape.user_pairs * share**2)
 
 
 def deal(data: Interactions, seed: int, hands: int = FOLDS) -> np.ndarray:

@@ -10,16 +10,40 @@ from camels.registry import Registry
 
 ALGORITHMS: Registry[Algorithm] = Registry("algorithm", lambda: [*rating_entries.ENTRIES, *ranking_entries.ENTRIES])
 
-PAPER = [
-    *(f"lenskit.{name}" for name in ("UserUser", "ItemItem", "BiasedMF", "BiasedSVD", "FunkSVD", "Bias")),
-    *(f"surprise.KNN{name}" for name in ("Basic", "WithMeans", "WithZScore", "Baseline")),
-    *(f"surprise.{name}" for name in ("NormalPredictor", "BaselineOnly", "SVD", "NMF", "SlopeOne", "CoClustering")),
-]
 
-# Chosen by benchmarks/choose_portfolio.py.
+def _named(library: str, names: str) -> list[str]:
+    return [f"{library}.{name}" for name in names.split()]
+
+
+PAPER = [algorithm.name for algorithm in rating_entries.PAPER]
+# The leaders of benchmarks/choose_portfolio.py, and one of each kind of algorithm that people ask about.
 SETS: dict[str, dict[str, list[str]]] = {
-    "rating": {"paper": PAPER, "default": PAPER, "quick": PAPER},
-    "ranking": {"default": [], "quick": []},
+    "rating": {
+        "default": [
+            *PAPER,
+            *_named("myfm", "BayesianMF BayesianMF:rank-4 BayesianMF:snapped"),
+            *_named("myfm", "BayesianMF:implicit BayesianMF:implicit-snapped"),
+            *_named("myfm", "OrderedProbit OrderedProbit:mean OrderedProbit:implicit OrderedProbit:implicit-mean"),
+            *_named("surprise", "KNNBaseline:item-pearson KNNBaseline:user-pearson SVD:regularised"),
+            "lenskit.Bias:damped",
+        ],
+        "quick": [
+            *_named("myfm", "BayesianMF:implicit BayesianMF:implicit-snapped BayesianMF:rank-4"),
+            *_named("surprise", "KNNBaseline:item-pearson BaselineOnly"),
+        ],
+        "paper": PAPER,
+    },
+    "ranking": {
+        "default": [
+            *_named("irspack", "EASE EASE:20 EASE:1000 EASE:dropout-200 SLIM SLIM:light TopPop PureSVD"),
+            *_named("irspack", "iALS iALS:rank-16 iALS:rank-128 iALS:rank-256 iALS:regularised"),
+            *_named("irspack", "ItemKNN:shrunk ItemKNN:asymmetric ItemKNN:bm25 JaccardKNN UserKNN UserKNN:wide"),
+            *_named("irspack", "P3alpha RP3beta RP3beta:mild"),
+            *_named("lenskit", "ImplicitMF BPR Random"),
+            "sklearn.NMF",
+        ],
+        "quick": _named("irspack", "EASE:dropout-200 SLIM iALS:rank-128 UserKNN:wide RP3beta TopPop"),
+    },
 }
 
 Choice = str | Iterable[str | Algorithm] | None

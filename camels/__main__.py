@@ -1,0 +1,3 @@
+from camels.cli.app import main
+
+main()

@@ -1,0 +1,119 @@
+"""Rank every algorithm for a data set, offline."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
+from camels.errors import InputError
+from camels.features.describe import describe
+from camels.features.measures import shape_of
+from camels.protocol.dataset import DataOptions, Dataset, load, protocol_for
+from camels.protocol.tasks import TASKS
+from camels.recommenders.portfolio import ALGORITHMS, Choice, choose
+from camels.selection.advice import Subject, Wishes, advise
+from camels.selection.knowledge import Knowledge
+from camels.selection.objective import Objective, measure_for
+
+
+def predict(
+    data: Any,
+    algorithms: Choice = None,
+    *,
+    metric: str | None = None,
+    objective: Objective | None = None,
+    max_time: float | None = None,
+    max_memory: float | None = None,
+    confirm: int = 0,
+    folds: int | None = None,
+    learner: Any = None,
+    model: Folder | None = None,
+    records: Folder | None = None,
+    **options: Unpack[RunOptions],
+) -> dict[str, Any]:
+    """Every algorithm's score with an 80% interval, its fit time and its memory, best first.
+
+    Data on record is answered from the records. With `confirm`, that many leaders are run on the data.
+    """
+    if confirm < 0:
+        raise InputError("--confirm must be a number of algorithms")
+    knowledge, reading = Knowledge.open(model, records, learner), data_options(options)
+    dataset, subject = None, None if confirm else _by_name(knowledge, data, reading)
+    if subject is None:
+        dataset = load(data, reading, download=False)
+        subject = subject_of(dataset, knowledge)
+    task = TASKS[subject.protocol.task]
+    names = None if algorithms is None else {algorithm.name for algorithm in choose(task, algorithms)}
+    wishes = Wishes(measure_for(task, metric, objective), names, max_time, max_memory)
+    advice = advise(knowledge, subject, wishes)
+    if dataset is None:
+        assert subject.known is not None
+        return {"fingerprint": subject.known.datasets[0].fingerprint} | _origin(subject) | advice
+    if confirm:
+        advice = _confirm(dataset, knowledge, subject, wishes, advice, confirm, folds, options)
+    return dataset.summary() | _origin(subject) | advice
+
+
+def subject_of(dataset: Dataset, knowledge: Knowledge) -> Subject:
+    known = knowledge.measured(dataset.protocol, dataset.fingerprint)
+    exact = known is not None and known.features_of(0)["rows"] == len(dataset.prepared.data)
+    features = known.features_of(0) if known is not None and exact else describe(dataset)
+    return Subject(dataset.protocol, features, dataset.unpruned, known)
+
+
+def _origin(subject: Subject) -> dict[str, Any]:
+    listing = None if subject.known is None else subject.known.datasets[0]
+    return {"name": listing and listing.name, "reproduced": bool(listing and listing.reproduced)}
+
+
+def _by_name(knowledge: Knowledge, data: Any, options: DataOptions) -> Subject | None:
+    if not isinstance(data, str) or Path(data).exists() or data == "-":
+        return None
+    asked = options.get("task")
+    known = knowledge.named(
+        data, [protocol_for(task, options) for task in ([asked] if asked else ["rating", "ranking"])]
+    )
+    if known is None:
+        return None
+    return Subject(known.protocol, known.features_of(0), shape_of(known.features_of(0)), known)
+
+
+def _confirm(
+    dataset: Dataset,
+    knowledge: Knowledge,
+    subject: Subject,
+    wishes: Wishes,
+    advice: dict[str, Any],
+    count: int,
+    folds: int | None,
+    options: RunOptions,
+) -> dict[str, Any]:
+    """The leaders in their measured order, then the others, now on the level that the measurements show."""
+    from camels.api.evaluate import require_success
+    from camels.evaluation.runner import run_algorithms
+    from camels.records import store
+    from camels.records.record import About, make_record
+
+    leaders = [ALGORITHMS[entry["algorithm"]] for entry in advice["ranking"][:count]]
+    limits = limits_of(options)
+    with pool_of(options) as pool:
+        results = run_algorithms(dataset, leaders, pool, limits, folds)
+    require_success(results)
+    record = make_record(dataset, subject.features, results, limits, About(), exact=True)
+    store.write(record, store.local_folder())
+    known = knowledge.measured(dataset.protocol, dataset.fingerprint, fresh=[record])
+    after = advise(knowledge, replace(subject, known=known), wishes)
+    ran = {result["algorithm"] for result in results if result["status"] == "ok"}
+    ranking = sorted(after["ranking"], key=lambda entry: entry["algorithm"] not in ran)
+    confirmed = [entry for entry in ranking if entry["algorithm"] in ran]
+    tied = after["tied"] if ran.issuperset(after["tied"]) else []
+    failed = {result["algorithm"]: result["status"] for result in results if result["status"] != "ok"}
+    pick = tied[0] if tied else ranking[0]["algorithm"]
+    return after | {
+        "source": advice["source"],
+        "ranking": ranking,
+        "confirmed": confirmed,
+        "failed": failed,
+        "tied": tied,
+        "pick": pick,
+    }

@@ -1,0 +1,5 @@
+"""Selection quality."""
+
+
+def benchmark_report(tables):
+    return {}
