@@ -97,9 +97,7 @@ def _suggest(report: output.Report, data: str, options: dict[str, Any], goal: di
 
     reading = flags({name: options[name] for name, (_, default) in DATA_OPTIONS.items() if options[name] != default})
     if report["source"] == "model" and "confirmed" not in report:
-        note(
-            f"Next, measure the leaders: {output.command_line('camels', 'predict', data, *reading, *flags(goal), '--confirm', '3')}"
-        )
+        purpose, words = "measure the leaders", ["predict", data, *reading, *flags(goal), "--confirm", "3"]
     else:
-        build = ["camels", "build", data, *reading, "--algorithms", report["pick"], "--out", "model.camels"]
-        note(f"Next, build it: {output.command_line(*build)}")
+        purpose, words = "build it", ["build", data, *reading, "--algorithms", report["pick"], "--out", "model.camels"]
+    note(f"Next, {purpose}: {output.command_line('camels', *words)}")

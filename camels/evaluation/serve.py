@@ -34,6 +34,13 @@ def _die_with_parent() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
+def _release_memory() -> None:
+    """Memory that the last job freed must go back to the system, or the next job's use of it would not show."""
+    gc.collect()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
+
+
 def _failure(error: Exception) -> Outcome:
     message = f"{type(error).__name__}: {error}".splitlines()[0][:300]
     if isinstance(error, NotApplicableError):
@@ -70,7 +77,7 @@ def serve() -> None:
             if len(sys.modules) > modules + 100:
                 gc.freeze()  # else each collection walks every object of the libraries
                 modules = len(sys.modules)
-            gc.collect()
+            _release_memory()
             reply(process.memory_info().rss - bare)
             reply(Outcome("ok", job.work.run(payload)))
         except Exception as error:

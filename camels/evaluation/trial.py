@@ -53,19 +53,8 @@ class Bench:
         training = Training(self.frame.library_rows, self.protocol.seed, self._memo)
         start = time.process_time()
         fitted = fit_frame(algorithm, self.frame, training)
+        self.reused_bytes = training.reused_bytes  # in memory already, so not part of this run's growth
         return fitted, time.process_time() - start + training.reused_seconds
-
-    @property
-    def shared_bytes(self) -> int:
-        """Shared arrays that are already in memory, and so will not show in the next run's growth."""
-        return sum(_array_bytes(value) for value, _ in self._memo.values())
-
-
-def _array_bytes(value: Any, depth: int = 2) -> int:
-    if isinstance(value, np.ndarray):
-        return value.nbytes
-    parts = value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values()
-    return sum(_array_bytes(part, depth - 1) for part in parts) if depth else 0
 
 
 class Measured(NamedTuple):
@@ -86,7 +75,6 @@ class Trial:
         payload.set_up(self.algorithm, self.fold)
 
     def run(self, payload: Bench) -> Measured:
-        shared_bytes = payload.shared_bytes
         fitted, fit_seconds = payload.fit(self.algorithm)
         start = time.process_time()
         outcome = payload.task.judge(fitted, payload.fold)
@@ -96,4 +84,4 @@ class Trial:
         if broken := [name for name, score in scores.items() if not np.isfinite(score)]:
             raise ArithmeticError(f"{broken[0]} is not finite")
         fallback_share = float(getattr(outcome, "fallback_share", 0))
-        return Measured(scores, fallback_share, fit_seconds, time.process_time() - start, shared_bytes)
+        return Measured(scores, fallback_share, fit_seconds, time.process_time() - start, payload.reused_bytes)

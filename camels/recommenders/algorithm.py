@@ -34,17 +34,22 @@ class Training:
 
     data: Interactions
     seed: int = 0
-    memo: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
+    memo: dict[Hashable, tuple[Any, float, int]] = field(default_factory=dict)
     charged: set[Hashable] = field(default_factory=set)
     reused_seconds: float = 0.0
+    reused_bytes: int = 0
 
     def shared(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """Work done once for several algorithms. Each is still charged its time. Calls must not nest."""
+        """Work done once for several algorithms. Each is still charged its time and memory. Calls must not nest."""
+        import psutil
+
         if key not in self.memo:
-            start = time.process_time()
-            self.memo[key] = compute(), time.process_time() - start
+            memory = psutil.Process().memory_info
+            start, resident = time.process_time(), memory().rss
+            self.memo[key] = compute(), time.process_time() - start, max(0, memory().rss - resident)
         elif key not in self.charged:
             self.reused_seconds += self.memo[key][1]
+            self.reused_bytes += self.memo[key][2]
         self.charged.add(key)
         return self.memo[key][0]
 

@@ -15,7 +15,7 @@ from camels.protocol.definition import Protocol
 STATUSES: tuple[Status, ...] = get_args(Status)
 OK, NOT_RUN = STATUSES.index("ok"), -1
 COSTS = ("fit_seconds", "score_seconds", "memory_mb")
-REFERENCE_CALIBRATION = 0.15  # times in a table are those of a machine that calibrates in this many seconds
+REFERENCE_CALIBRATION = 0.12  # times in a table are those of a machine that calibrates in this many seconds
 
 
 class Listing(NamedTuple):

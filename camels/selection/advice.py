@@ -20,7 +20,7 @@ from camels.selection.examples import one_row
 from camels.selection.knowledge import Knowledge
 from camels.selection.model import Model
 from camels.selection.objective import Measure
-from camels.selection.ties import CLEARLY_CHEAPER, predicted_ties
+from camels.selection.ties import measured_ties, predicted_ties, preferred
 
 Entry = dict[str, Any]
 MUCH_LARGER = 10  # times the largest data set on record
@@ -62,7 +62,7 @@ def advise(knowledge: Knowledge, subject: Subject, wishes: Wishes) -> dict[str, 
                 ranking.append(entry)
     if not ranking:
         raise CamelsError(
-            f"no algorithm is left: {excluded[0]['algorithm']} {excluded[0]['reason']}, and so on; see --max-time and --max-memory"
+            f"no algorithm is left: {excluded[0]['algorithm']} {excluded[0]['reason']}, and so on"
             if excluded
             else "no record has these algorithms; measure them with `camels evaluate`"
         )
@@ -124,38 +124,23 @@ def _objection(entry: Entry, estimates: Estimates, subject: Subject, wishes: Wis
 
 
 def _settle_ties(ranking: list[Entry], model: Model, measure: Measure) -> list[str]:
-    """The leaders that cannot be told apart, the preferred one first. Predicted ties come to share one score."""
+    """The leaders that cannot be told apart, the preferred one first. A predicted one also takes first place."""
     first = ranking[0]
     if measure.name not in model.forecasts:
         return []
+    rivals = [entry for entry in ranking if entry["source"] == first["source"]]
+    scores = np.array([entry["score"] for entry in rivals])
     if first["source"] == "records":
-        # Folds move all algorithms together, so a gap is far surer than either score.
-        tied = [
-            entry
-            for entry in ranking
-            if entry["source"] == "records"
-            and abs(entry["score"] - first["score"]) <= 0.1 * (first["high"] - first["low"])
-        ]
+        tied = measured_ties(scores, first["high"] - first["low"])
     else:
-        predicted = [entry for entry in ranking if entry["source"] == "model"]
-        places = np.array([model.algorithms.index(entry["algorithm"]) for entry in predicted])
-        scores = np.array([entry["score"] for entry in predicted])
-        close = predicted_ties(scores, model.forecasts[measure.name].gap_errors[places[0], places])
-        tied = [
-            entry
-            for entry, is_close in zip(predicted, close, strict=True)
-            if is_close and entry is ranking[predicted.index(entry)]
-        ]
-    if len(tied) < 2:
-        return []
-    cheapest = min(tied, key=lambda entry: entry["fit_seconds"])
-    if cheapest["fit_seconds"] * CLEARLY_CHEAPER <= first["fit_seconds"]:
-        tied.insert(0, tied.pop(tied.index(cheapest)))
-        if first["source"] == "model":
-            ranking.insert(0, ranking.pop(ranking.index(cheapest)))
-            cheapest.update(
-                score=first["score"],
-                low=min(cheapest["low"], first["score"]),
-                high=max(cheapest["high"], first["score"]),
-            )
-    return [entry["algorithm"] for entry in tied]
+        places = np.array([model.algorithms.index(entry["algorithm"]) for entry in rivals])
+        tied = predicted_ties(scores, model.forecasts[measure.name].gap_errors[places[0], places])
+    chosen = rivals[preferred(np.array([entry["fit_seconds"] for entry in rivals]), tied)]
+    if first["source"] == "model":
+        ranking.insert(0, ranking.pop(ranking.index(chosen)))
+        shared = first["score"]
+        chosen.update(score=shared, low=min(chosen["low"], shared), high=max(chosen["high"], shared))
+    others = [
+        entry["algorithm"] for entry, is_tied in zip(rivals, tied, strict=True) if is_tied and entry is not chosen
+    ]
+    return [chosen["algorithm"], *others] if others else []

@@ -92,14 +92,18 @@ class _Boosted:
         return self.start + self.RATE * sum(tree.predict(inputs) for tree in self.trees)
 
 
-def _fit_paper_forest(examples: Examples) -> Predict:
+def paper_forest(seed: int = 0) -> Learner:
     """scikit-learn's default forest from the paper's measures to raw scores."""
+    return Learner("paper_forest", partial(_fit_paper_forest, seed))
+
+
+def _fit_paper_forest(seed: int, examples: Examples) -> Predict:
     from sklearn.ensemble import RandomForestRegressor
 
     names = [name for name in PAPER_MEASURES if name in examples.features]
     worst = best_of(examples.scores, not examples.higher_is_better)
     scores = np.where(np.isnan(examples.scores), worst, examples.scores)
-    forest = RandomForestRegressor(random_state=0)
+    forest = RandomForestRegressor(random_state=seed)
     forest.fit(
         np.column_stack([examples.features[name] for name in names]), scores[:, 0] if scores.shape[1] == 1 else scores
     )
@@ -113,7 +117,7 @@ LEARNERS: Registry[Learner] = Registry(
     "learner",
     lambda: [
         OURS,
-        Learner("paper_forest", _fit_paper_forest),
+        paper_forest(),
         Learner("knn", partial(_fit_relative, _fit_knn)),
         Learner("linear", partial(_fit_relative, _fit_linear)),
         Learner("boosted", partial(_fit_relative, _Boosted)),
