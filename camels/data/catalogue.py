@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,7 +83,7 @@ def layout(name: str) -> str:
 def recognise(file_name: str, head: bytes) -> str | None:
     """The layout of a publisher's file, from its name or how it begins."""
     for name, rule in _rules()["layouts"].items():
-        if any(fnmatchcase(file_name.lower(), pattern) for pattern in rule.get("names", [])):
+        if "name" in rule and re.fullmatch(rule["name"], file_name.lower()):
             return str(name)
         if "first_line" in rule and re.match(rule["first_line"].encode(), head.removeprefix(b"\xef\xbb\xbf")):
             return str(name)

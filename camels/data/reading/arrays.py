@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import csv
 
 
 def numbers_of(array: pa.Array) -> np.ndarray:
@@ -52,12 +53,23 @@ def from_texts(texts: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(encoded), [pa.py_buffer(buffer) for buffer in buffers])
 
 
+def spelled_out(numbers: pa.Array) -> pa.Array:
+    """Whole numbers as strings. A cast would import pyarrow.compute, which takes longer than reading a small file."""
+    if not len(numbers):
+        return from_texts([])
+    text = pa.BufferOutputStream()
+    csv.write_csv(pa.RecordBatch.from_arrays([numbers], ["id"]), text)
+    as_strings = csv.ConvertOptions(column_types={"id": pa.string()})
+    return whole(csv.read_csv(text.getvalue(), csv.ReadOptions(use_threads=False), None, as_strings)[0])
+
+
 def is_number(array: pa.Array) -> bool:
     return pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
 
 
 def whole(column: pa.ChunkedArray) -> pa.Array:
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    chunks = column.chunks or [pa.nulls(0, column.type)]
+    return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
 
 
 class Growing:

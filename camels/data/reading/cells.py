@@ -6,13 +6,15 @@ from datetime import date
 
 MISSING = frozenset(["", "-", "--", "?", "na", "n/a", "nan", "nat", "null", "none", "<na>", "\\n", "\u2013", "\u2014"])
 SHEET_ERRORS = frozenset(["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"])
-_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?")
-_DATE = re.compile(
-    r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}(\D|$)|\d{4}\D{1,2}\d{1,2}\D{1,2}\d|\d\d? \d\d?, \d{4}|\d{8}t\d{4}"
-    r"|(\w+,? )?(\d\w*[-/. ]+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/., ]+\d\d",
-    re.IGNORECASE,
+_NUMBER = re.compile(r"[-+\u2212]?(\d{1,3}( \d{3})+([.,]\d+)?|\d[\d.,'\u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATES = (
+    r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}(\D|$)",
+    r"\d{4}([-/.年년]) ?\d{1,2}[-/.月월] ?\d{1,2}(\D|$)",
+    r"\d\d?\.? \d\d?[.,] \d{4}|\d{8}t\d{4}",
+    rf"(\w+,? )?\d\w*[-/. ]+{_MONTH}[-/., ]+\d\d",
+    rf"(\w+,? )?{_MONTH}[-/. ]+\d\w*[-/, ]+\d\d",
 )
-_DATE_AFTER_MONTH = re.compile(r"(\w+,? )?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z.]* \d\w*,? \d\d", re.I)
 
 
 def as_text(cell: object) -> str:
@@ -35,7 +37,7 @@ def is_missing(cell: str) -> bool:
 
 def is_date(cell: str) -> bool:
     cell = cell.strip()[:60]
-    return not cell.replace(".", "", 1).isdigit() and bool(_DATE.match(cell) or _DATE_AFTER_MONTH.match(cell))
+    return not cell.replace(".", "", 1).isdigit() and any(re.match(form, cell.lower()) for form in _DATES)
 
 
 def is_numeric(cell: str) -> bool:

@@ -13,8 +13,8 @@ from camels.data.raw import RawRows
 from camels.data.reading.arrays import from_numbers, nulls_of, numbers_of
 from camels.data.reading.header import NO_ROWS
 from camels.data.reading.ids import Ids, as_ids, renumber
-from camels.data.reading.limits import check_rows
-from camels.data.reading.measures import Measures, Parsed
+from camels.data.reading.limits import MB, check_rows
+from camels.data.reading.measures import Measures, Notation, Parsed
 from camels.data.reading.roles import Roles
 from camels.data.reading.settings import Settings
 from camels.data.reading.table import Block, Table
@@ -26,7 +26,8 @@ from camels.progress import progress_bar
 NO_ID = "no user or item"
 MAX_THREADS = 8
 LONG_READ_ROWS = 10_000_000
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 class Converted(NamedTuple):
@@ -38,11 +39,11 @@ class Converted(NamedTuple):
 
 def collect(table: Table, roles: Roles, settings: Settings) -> RawRows:
     sides = Ids(), Ids()
-    notations = {"value": Values(roles.kind == "rating", settings.decimal, table.semicolons)}
-    measures = {
-        slot: Measures(notations.get(slot) or Times(settings.dates), table.title(column))
-        for slot, column in list(roles.columns.items())[2:]
+    notations: dict[str, Notation] = {
+        "value": Values(roles.kind == "rating", settings.decimal, table.semicolons),
+        "time": Times(settings.dates),
     }
+    measures = {slot: Measures(notations[slot], table.title(at)) for slot, at in list(roles.columns.items())[2:]}
     dropped: Counter[str] = Counter()
     stores = [side.codes for side in sides] + [measure.numbers for measure in measures.values()]
     rows, room, done, advance = 0, 0, 0.0, None
@@ -82,6 +83,7 @@ def collect(table: Table, roles: Roles, settings: Settings) -> RawRows:
 def _in_order(work: Callable[[Job], Result], jobs: Iterator[Job]) -> Generator[Result, None, None]:
     """Like a pool's `map`, but reading only a few jobs ahead."""
     threads = min(MAX_THREADS, max(2, pa.cpu_count()))
+    np.empty(16 * MB, np.uint8)  # once glibc has freed this much, it reuses a block's memory instead of mapping it anew
     running: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for job in jobs:

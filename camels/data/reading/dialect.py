@@ -67,7 +67,7 @@ def _merit(dialect: Dialect, lines: bytes, settings: Settings) -> tuple[int, boo
     records = dialect.records(dialect.simplified(dialect.unquoted(lines)))
     rows = [row for _, row in records if not is_rule(row)]
     data = [row for row in rows if not is_comment(row)] or rows
-    data = data[len(data) // 2 :]  # clear of any titles
+    data = data[len(data) // 2 :] if len(data) > 10 else data  # clear of any titles
     width = usual_width(data)
     alike = sum(len(row) == width for row in data) / len(data) if width > 1 else 0
     pairs = [",".join(row)[:200] for row in data if len(row) == 2]

@@ -22,7 +22,7 @@ MAX_PACKINGS = 3
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 FORMATS = "CaMeLS reads CSV and other separated text, JSON Lines, Parquet, Arrow and workbooks"
 _SIDE_FILE = re.compile(
-    r"(^|/)(__MACOSX/|\.|_SUCCESS|readme|licen[cs]e|checksums)|\.(md|pdf|html?|png|jpe?g|docx?)$", re.I
+    r"(^|/)(__MACOSX/|\.|_SUCCESS|readme|licen[cs]e|checksums)|\.(md|sh|pl|py|pdf|html?|png|jpe?g|docx?)$", re.I
 )
 _RATINGS_FILE = re.compile(r"(^|/)([^/]*[-_])?(ratings?|interactions)\.[^/]+$|\.inter$|(^|/)u\.data$", re.I)
 
@@ -88,7 +88,7 @@ def with_layout(settings: Settings) -> Settings:
 
 
 def _data_member(archive: "ZipFile", wanted: str | None) -> "ZipInfo":
-    files = [member for member in archive.infolist() if not member.is_dir()]
+    files = [member for member in archive.infolist() if member.filename[-1:] not in ("", "/")]
     files = [member for member in files if not _SIDE_FILE.search(member.filename)] or files
     if not files:
         raise InputError("it is an empty archive")

@@ -85,7 +85,7 @@ def _is_header(row: list[str], below: list[list[str]], settings: Settings) -> bo
         return True
     if len(row) > 3 and row == [str(place) for place in range(len(row))]:  # a frame saved without names
         return True
-    if any(map(_is_figure, row)):
+    if len(row) == 1 or any(map(_is_figure, row)):
         return False
     if any((found := meaning(cell)) and len(cell.strip()) > 1 and found.rank < 8 for cell in row):
         return True

@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 import pyarrow as pa
 
-from camels.data.reading.arrays import Growing, flags_of, from_numbers, from_texts, numbers_of
+from camels.data.reading.arrays import Growing, flags_of, from_numbers, from_texts, numbers_of, spelled_out
 from camels.data.reading.cells import MISSING, SHEET_ERRORS
 from camels.data.reading.limits import MB, check_memory
 from camels.errors import InputError
@@ -64,11 +64,7 @@ class Ids:
         labels = self._number_small() if self._labels is None else self._number_waiting(self._labels)
         if pa.types.is_string(labels.type):
             return self.codes.filled, _merge_spellings(self.codes.filled, labels)
-        if typed:
-            return self.codes.filled, labels
-        if len(labels) > 100_000:  # by now, importing Arrow's functions pays
-            return self.codes.filled, labels.cast(pa.string())
-        return self.codes.filled, from_texts(list(map(str, numbers_of(labels).tolist())))
+        return self.codes.filled, labels if typed else spelled_out(labels)
 
     def _number_small(self) -> pa.Array:
         return from_numbers(renumber(self.codes.filled).astype(np.int64))

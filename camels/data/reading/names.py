@@ -45,7 +45,8 @@ WORDS = {
         "rating ratings userrating",
         "stars star starrating overall bewertung sterne valoracion calificacion puntuacion avaliacao valutazione "
         "beoordeling оценка рейтинг 评分 評分 評価 평점",
-        "score userscore myscore grade vote rate r note nota voto preference",
+        "score userscore myscore grade vote",
+        "rate r note nota voto preference",
     ),
     "count": _ranked(
         "count counts playcount plays listens listencount clicks views purchases visits interactions",

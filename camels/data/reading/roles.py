@@ -1,5 +1,6 @@
 """Which column holds the users, the items, the values and the times."""
 
+import re
 from typing import NamedTuple
 
 from camels.data.raw import ValueKind
@@ -10,6 +11,8 @@ from camels.data.reading.table import Table, listed, shown
 from camels.errors import InputError
 
 KINDS: dict[str, ValueKind] = {"rating": "rating", "count": "count", "value": "unnamed"}
+# Names this sure are believed, so that cells in an unknown spelling are reported and not passed over.
+SURE_RANKS = {"rating": 3, "count": 1, "time": 3}
 Chosen = dict[str, int | None]  # slot -> column; None where the user said that there is none
 
 
@@ -100,14 +103,13 @@ def _by_name(table: Table, names: list[str], chosen: Chosen) -> None:
 
 def _fits(found: Meaning, cells: list[str]) -> bool:
     """Whether the cells bear a name out: "Time" may hold "Weekend", and "note" a remark."""
-    if found.role in ("user", "item") or (found.role == "rating" and found.rank < 2):
+    if found.role in ("user", "item") or found.rank < SURE_RANKS.get(found.role, 0):
         return True
     if found.role != "time":
-        return mostly(lambda cell: is_numeric(cell) or cell.strip().lower() in ("true", "false"), cells)
+        return mostly(lambda cell: bool(re.match(r"\W{0,3}(\d|true|false)", cell.lower())), cells)
     if found.rank == GUESS:
         return mostly(is_moment, cells)
-    # A column that is surely the time must not be passed over just because its spelling is unknown.
-    return found.rank < 3 or is_blank(cells) or mostly(lambda cell: is_numeric(cell) or is_date(cell), cells)
+    return is_blank(cells) or mostly(lambda cell: is_numeric(cell) or is_date(cell), cells)
 
 
 def _surest(fitting: dict[int, Meaning]) -> list[int]:

@@ -2,7 +2,8 @@
 
 import csv
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from camels.errors import InputError
 
@@ -45,15 +46,16 @@ class Settings:
         """These settings, with what they leave open taken from `defaults`."""
         filled = {SLOTS[role] for role in self.roles}
         roles = {role: column for role, column in defaults.roles.items() if SLOTS[role] not in filled} | self.roles
-        chosen = {name: value for name, value in vars(self).items() if value is not None}
-        return Settings(**vars(defaults) | chosen | {"roles": roles})
+        chosen: dict[str, Any] = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(replace(defaults, **chosen), roles=roles)
 
 
 def parse_settings(columns: Columns) -> Settings:
     order, pairs = _split(columns)
     roles: dict[str, str | int] = {}
-    options: dict[str, object] = {}
-    for key, value in [*((role, place) for place, role in enumerate(order) if role not in (NO_COLUMN, "")), *pairs]:
+    options: dict[str, Any] = {}
+    given: list[tuple[str, str | int]] = [(role, at) for at, role in enumerate(order) if role not in (NO_COLUMN, "")]
+    for key, value in [*given, *pairs]:
         name = ALIASES.get(key.lower(), key.lower())
         if name in options or (name in SLOTS and any(SLOTS[name] == SLOTS[other] for other in roles)):
             raise InputError(f"--columns gives more than one {SLOTS.get(name, name)}")
@@ -72,7 +74,7 @@ def parse_settings(columns: Columns) -> Settings:
             raise InputError("--columns must give both user and item when it lists roles in order")
         filled = {SLOTS[role] for role in roles}
         roles |= {slot: NO_COLUMN for slot in ("value", "time") if slot not in filled}
-    return Settings(roles, **options)  # type: ignore[arg-type]
+    return Settings(roles, **options)
 
 
 def _split(columns: Columns) -> tuple[list[str], list[tuple[str, str]]]:

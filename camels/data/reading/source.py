@@ -1,8 +1,6 @@
 """Bytes from a file or a pipe, unpacked as they are read."""
 
 import io
-import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -35,7 +33,10 @@ class Source:
         """For the formats that keep their index at the end."""
         if self.size is not None:
             return self
-        copy = self.closing.enter_context(tempfile.TemporaryFile())
+        import shutil
+        import tempfile
+
+        copy = self.closing.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         shutil.copyfileobj(self.stream, copy)
         return from_stream(self.name, copy, self.closing, copy.tell())
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-SAMPLE_ROWS = 1000
+SAMPLE_ROWS = 400
 
 
 class Block(NamedTuple):

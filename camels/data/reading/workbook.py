@@ -1,7 +1,10 @@
 """Excel and OpenDocument workbooks."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import Any
+from zipfile import ZipFile
+
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
 
 from camels.data.reading.grid import from_grid
 from camels.data.reading.header import NO_ROWS, names_both_ids
@@ -11,18 +14,15 @@ from camels.data.reading.source import Source
 from camels.data.reading.table import Table, listed, shown
 from camels.errors import InputError
 
-if TYPE_CHECKING:
-    from zipfile import ZipFile
-
 MEMORY_PER_BYTE = 4
 MEMORY_PER_CELL = 40
 
 
-def is_workbook(archive: "ZipFile") -> bool:
+def is_workbook(archive: ZipFile) -> bool:
     return bool({"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()))
 
 
-def check_workbook(archive: "ZipFile") -> None:
+def check_workbook(archive: ZipFile) -> None:
     """A sheet is loaded whole, with every empty cell up to its last one."""
     members = archive.infolist()
     size = sum(member.file_size for member in members)
@@ -39,8 +39,6 @@ def check_workbook(archive: "ZipFile") -> None:
 
 
 def open_workbook(source: Source, settings: Settings) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
-
     source.stream.seek(0)
     tables = {}
     try:
@@ -48,7 +46,7 @@ def open_workbook(source: Source, settings: Settings) -> Table:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = _asked_for(names, settings.sheet)
         for name in names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = _cells(book, name)
             try:
                 tables[name] = from_grid(rows, len(rows[0]) if rows else 0, settings, f"sheet {shown(name)}, row")
             except InputError:
@@ -57,6 +55,19 @@ def open_workbook(source: Source, settings: Settings) -> Table:
     except CalamineError as error:
         raise InputError(f"it cannot be read as a workbook: {error}") from None
     return _data_sheet(tables, settings)
+
+
+def _cells(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    """A cell that is merged over several rows, as a user's often is, belongs to each of them."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1] if left == right and rows and left < len(rows[0]) else []:
+            row[left] = rows[top][left]
+    return rows
 
 
 def _asked_for(names: list[str], sheet: str | None) -> list[str]:
