@@ -15,7 +15,7 @@ def datasets(search: str | None = None) -> dict[str, Any]:
     tasks, records = defaultdict(set), defaultdict(set)
     for table in open_release().tables():
         for listing in table.datasets:
-            if listing.name:
+            if listing.name and listing.reproduced:  # anyone can type a name, so `predict` trusts no other
                 listings.setdefault(listing.name, listing)
                 tasks[listing.name].add(table.protocol.task)
                 records[listing.name].update(listing.records)

@@ -16,16 +16,19 @@ from camels.records.table import Listing
 def release(monkeypatch):
     def listing(name):
         blank = dict.fromkeys(Listing._fields)
-        return Listing(**blank | {"name": name, "family": "x", "records": [f"rating/{name}.json"]})
+        return Listing(
+            **blank
+            | {"name": name, "family": "x", "reproduced": name != "jester-3", "records": [f"rating/{name}.json"]}
+        )
 
     table = SimpleNamespace(
-        protocol=Protocol("rating"), datasets=[*map(listing, ("jester-2", "jester-1-part-1", None))]
+        protocol=Protocol("rating"), datasets=[*map(listing, ("jester-2", "jester-3", "jester-1-part-1", None))]
     )
     opened = SimpleNamespace(tables=lambda: [table])
     monkeypatch.setattr(import_module("camels.api.datasets"), "open_release", lambda: opened)
 
 
-def test_records_of_a_part_do_not_count_for_the_whole():
+def test_only_reproduced_records_of_the_whole_file_count():
     rows = {row["name"]: row for row in camels.datasets("Jester")["datasets"]}
     assert {name: row["records"] for name, row in rows.items()} == {
         "jester-1": 0,
