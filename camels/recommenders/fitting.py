@@ -117,14 +117,16 @@ def fit_frame(algorithm: Algorithm, frame: Frame, training: Training) -> Fitted:
     """For callers that fit several algorithms on the same rows and share work through `training`."""
     scorer, library_model = algorithm.load()(training, **algorithm.settings)
     # Checked here, since later NaN would pass for "cannot be scored" and infinity be clipped to the top rating.
-    if not _is_finite(scorer):
+    if not is_finite(scorer):
         raise DivergedError("the model diverged: its parameters are not finite")
     return Fitted(frame, scorer, library_model)
 
 
-def _is_finite(value: Any) -> bool:
+def is_finite(value: Any) -> bool:
     if isinstance(value, Scorer):
-        return all(_is_finite(getattr(value, field.name)) for field in fields(value))
+        return all(is_finite(getattr(value, field.name)) for field in fields(value))
+    if isinstance(value, tuple):
+        return all(map(is_finite, value))
     if sparse.issparse(value):
         value = value.data
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":

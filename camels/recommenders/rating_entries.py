@@ -55,7 +55,11 @@ def _myfm(name: str, function: str, summary: str, seconds_per_row: float, **read
         f"myfm:{function}",
         summary,
         settings={"rank": 10, "samples": 100, "implicit": False, **readout},
-        space={"rank": Range(2, 48, log=True), "samples": Range(50, 300, log=True), "implicit": (False, True)},
+        space={
+            "rank": Range(2, 48, log=True),
+            "samples": Range(50, 300, log=True, effort=True),
+            "implicit": (False, True),
+        },
         memory=costs.gibbs_bytes,
         seconds=costs.gibbs_seconds(seconds_per_row),
         shares=lambda settings: (function, settings["rank"], settings["samples"], settings["implicit"]),

@@ -26,6 +26,10 @@ Entry = dict[str, Any]
 MUCH_LARGER = 10  # times the largest data set on record
 
 
+class UnrecordedError(CamelsError):
+    """No record has any of the algorithms that were asked about."""
+
+
 @dataclass(frozen=True)
 class Subject:
     """A data set, as far as advice needs to know it."""
@@ -61,7 +65,7 @@ def advise(knowledge: Knowledge, subject: Subject, wishes: Wishes) -> dict[str, 
             else:
                 ranking.append(entry)
     if not ranking:
-        raise CamelsError(
+        raise (CamelsError if excluded else UnrecordedError)(
             f"no algorithm is left: {excluded[0]['algorithm']} {excluded[0]['reason']}, and so on"
             if excluded
             else "no record has these algorithms; measure them with `camels evaluate`"

@@ -22,7 +22,7 @@ class SparseProduct(Scorer):
         lengths = self.right.indptr[left.indices + 1] - self.right.indptr[left.indices]
         term_starts = np.concatenate([[0], np.cumsum(lengths)])[left.indptr]
         firsts = np.flatnonzero(np.diff(term_starts[:-1] // TERMS_AT_ONCE, prepend=-1))
-        scores = np.empty((len(users), self.n_items), self.right.dtype)
+        scores = np.empty((len(users), self.right.shape[1]), self.right.dtype)
         # Listing every term and letting `toarray` add them up is several times faster than SciPy's sparse product.
         for first, last in zip(firsts, [*firsts[1:], len(users)], strict=False):
             entries = slice(left.indptr[first], left.indptr[last])
