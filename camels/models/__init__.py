@@ -1,0 +1,1 @@
+"""Built recommenders: fitted on every row, saved without pickle, and asked in the user's own ids."""
