@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from camels.errors import CamelsError
+
 
 def home() -> Path:
     """The per-user folder for caches, local records and downloaded releases."""
@@ -13,6 +15,15 @@ def home() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("camels", appauthor=False)
+
+
+def writable_home() -> Path:
+    """Checked before long work, whose results would otherwise be lost."""
+    try:
+        write_text(home() / "README.txt", "CaMeLS keeps its caches, local records and downloaded releases here.\n")
+    except OSError as error:
+        raise CamelsError(f"cannot write to {home()} ({error.strerror}); set CAMELS_HOME to another folder") from None
+    return home()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any, cast
 from camels.errors import InputError
 from camels.evaluation.jobs import Pool
 from camels.evaluation.limits import Limits
+from camels.files import writable_home
 from camels.protocol.dataset import DataOptions
 
 Folder = str | PathLike[str]
@@ -19,6 +20,7 @@ class RunOptions(DataOptions, total=False):
     time_limit: float  # seconds for each fit with its scoring
     memory_limit: float | None  # megabytes for each fit
     jobs: int | None
+    scheduler: str | None  # the address of a Dask cluster to run on
 
 
 def data_options(options: Mapping[str, Any]) -> DataOptions:
@@ -34,4 +36,5 @@ def limits_of(options: RunOptions) -> Limits:
 def pool_of(options: RunOptions) -> "closing[Pool]":
     from camels.evaluation.pool import open_pool
 
-    return closing(open_pool(options.get("jobs")))
+    writable_home()
+    return closing(open_pool(options.get("jobs"), options.get("scheduler")))

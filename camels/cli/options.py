@@ -45,6 +45,7 @@ RUN_OPTIONS = DATA_OPTIONS | {
         None,
     ),
     "jobs": (Annotated[int | None, Option(help="Algorithms to run at once. By default, one for each core.")], None),
+    "scheduler": (Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")], None),
 }
 
 

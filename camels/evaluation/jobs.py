@@ -40,6 +40,7 @@ class Outcome:
     value: Any = None
     message: str = ""
     memory: float = 0  # peak bytes: the bare worker plus what the job added
+    speed: float = 1  # of the machine that ran it, against the one that asked
 
 
 class Pool(Protocol):

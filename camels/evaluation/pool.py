@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from camels.errors import InputError
+from camels.errors import InputError, require
 from camels.evaluation.jobs import Job, Outcome, Payload, Pool
 from camels.evaluation.machine import core_count
 from camels.evaluation.worker import Worker
@@ -101,7 +101,12 @@ class LocalPool:
         return min(fitting, key=reluctance, default=None)
 
 
-def open_pool(jobs: int | None = None) -> Pool:
+def open_pool(jobs: int | None = None, scheduler: str | None = None) -> Pool:
+    if scheduler is not None:
+        require("distributed", "cluster")
+        from camels.evaluation.cluster import ClusterPool
+
+        return ClusterPool(scheduler)
     if jobs is not None and jobs < 1:
         raise InputError("--jobs must be at least 1")
     return LocalPool(jobs or core_count())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -111,8 +110,9 @@ def _as_run(outcome: Outcome, limits: Limits) -> Run:
         seconds = limits.seconds if outcome.status == "timeout" else 0
         return Run(outcome.status, fit_seconds=seconds, memory_mb=outcome.memory / MEGABYTE, message=outcome.message)
     measured: Measured = outcome.value
-    run = Run("ok", measured.scores, measured.fallback_share, measured.fit_seconds, measured.score_seconds)
-    return replace(run, memory_mb=(outcome.memory + measured.shared_bytes) / MEGABYTE)
+    seconds_here = measured.fit_seconds * outcome.speed, measured.score_seconds * outcome.speed
+    memory_mb = (outcome.memory + measured.shared_bytes) / MEGABYTE
+    return Run("ok", measured.scores, measured.fallback_share, *seconds_here, memory_mb)
 
 
 def _sum_up(algorithm: Algorithm, by_fold: dict[int, Run], metrics: Sequence[Metric]) -> Result:
