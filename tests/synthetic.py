@@ -29,3 +29,13 @@ def interactions(frame):
     users, items = (pd.factorize(frame[side], sort=True)[0].astype(np.int32) for side in ("user", "item"))
     values = frame["rating"].to_numpy(np.float32) if "rating" in frame else np.ones(len(frame), np.float32)
     return Interactions(users, items, values, int(users.max()) + 1, int(items.max()) + 1)
+
+
+def disguised(frame, seed=0):
+    """The same data with its rows shuffled and other ids."""
+    rng = np.random.default_rng(seed)
+    copy = frame.sample(frac=1, random_state=seed).reset_index(drop=True)
+    for side in ("user", "item"):
+        codes, labels = pd.factorize(copy[side])
+        copy[side] = [f"{side[0]}-{number}" for number in rng.permutation(len(labels))[codes]]
+    return copy

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
+from camels.data import catalogue
 from camels.errors import InputError
 from camels.features.describe import describe
 from camels.features.measures import shape_of
@@ -69,7 +70,8 @@ def _origin(subject: Subject) -> dict[str, Any]:
 def _by_name(knowledge: Knowledge, data: Any, options: DataOptions) -> Subject | None:
     if not isinstance(data, str) or Path(data).exists() or data == "-":
         return None
-    asked = options.get("task")
+    asked, entry = options.get("task"), catalogue.find(data)
+    data = entry.name if entry else data
     known = knowledge.named(
         data, [protocol_for(task, options) for task in ([asked] if asked else ["rating", "ranking"])]
     )
