@@ -1,0 +1,48 @@
+"""`camels predict` on data that is not on record, against the paper's consumer path.
+
+Usage: predict_speed.py [--shared FOLDER] [ROWS ...]
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import csv
+from timing import CAMELS, compare, measure
+
+sys.path.append(str(Path(__file__).parents[1] / "examples"))
+from make_ratings import make_ratings
+
+LARGEST_BASELINE = 25_000_000
+
+
+def main(shared: Path, sizes: list[int]) -> None:
+    print(
+        "| Rows | paper_predict.py | Rating | Speed-up | Ranking | Time against the paper's |\n|---|---|---|---|---|---|"
+    )
+    for rows in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            ratings, clicks = Path(folder, "ratings.csv"), Path(folder, "clicks.csv")
+            table = pa.table(make_ratings(rows))
+            csv.write_csv(table, ratings)
+            csv.write_csv(table.drop("rating"), clicks)
+            del table
+            if rows > LARGEST_BASELINE:
+                print(
+                    f"| {rows:,} | | {measure(*CAMELS, 'predict', ratings)} | | {measure(*CAMELS, 'predict', clicks)} | |"
+                )
+                continue
+            baseline = [sys.executable, shared / "baselines" / "paper_predict.py", ratings]
+            commands = [baseline, [*CAMELS, "predict", ratings], [*CAMELS, "predict", clicks]]
+            paper, rating, ranking = compare(commands, 5 if rows <= 10**6 else 1)
+            faster, slower = paper.seconds / rating.seconds, ranking.seconds / paper.seconds
+            print(f"| {rows:,} | {paper} | {rating} | {faster:.1f}x | {ranking} | {slower:.1f}x |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    parser.add_argument("sizes", type=int, nargs="*", default=[10**5, 10**6, 25 * 10**6, 10**8])
+    main(**vars(parser.parse_args()))
