@@ -1,27 +1,27 @@
 """Turn an evaluation into a record for others."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from camels.api.batch import donate_all
+from camels.api.batch import donate_all, read_manifest
 from camels.api.evaluate import measure_dataset, require_success
 from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
 from camels.data import catalogue
-from camels.errors import InputError
+from camels.errors import CamelsError, InputError
 from camels.files import home
 from camels.progress import note
 from camels.protocol.dataset import Dataset, load
+from camels.publishing.courier import Answer, Courier
 from camels.recommenders.algorithm import Algorithm
 from camels.recommenders.portfolio import Choice, choose
 from camels.records import store
+from camels.records.checks import soundness_faults
 from camels.records.record import About, make_record
+from camels.records.schema import schema_faults
 from camels.records.table import OK
 from camels.selection.release import open_release
-
-Answer = bool | Callable[[str], bool]  # given beforehand, or a function that puts the question to someone
 
 
 def donate(
@@ -29,6 +29,9 @@ def donate(
     algorithms: Choice = None,
     *,
     out: Folder | None = None,
+    open_pr: bool = False,
+    repo: str | None = None,
+    yes: Answer = False,
     batch: bool = False,
     repeat: Answer = False,
     folds: int | None = None,
@@ -42,24 +45,62 @@ def donate(
 ) -> dict[str, Any]:
     """Evaluate what the records lack, or with `repeat` everything, and write a record under `out`.
 
+    With `open_pr`, show what would become public and, if `yes`, propose it to `repo` in a pull request.
     With `batch`, `data` is a manifest of many files.
     """
-    about = About(public, name, family, domain, credit, donor)
+    texts = (text.strip() or None if isinstance(text, str) else text for text in (name, family, domain, credit, donor))
+    about = About(public, *texts)
     folder = home() / "donations" if out is None else Path(out)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out {folder} is a file, not a folder")
+    if repo is not None and not open_pr:
+        raise InputError("--repo names where --open-pr sends the record; add --open-pr")
+    _check(about, "--")
+    listed = read_manifest(Path(data), about) if batch else []
+    for entry in listed:
+        _check(entry.about, f"{data}, at {entry.path.name}: ")
+    courier = Courier.prepare(repo, len(listed)) if open_pr else None
     if batch:
-        return donate_all(Path(data), folder, algorithms, folds, about, options) | {"pull_request": None}
+        report = donate_all(Path(data), folder, algorithms, folds, about, options)
+    else:
+        report = _donate_one(data, folder, algorithms, folds, _from_catalogue(data, about), repeat, courier, options)
+    if courier is None or not report["records"]:
+        return report | {"pull_request": None}
+    return report | courier.deliver(list(map(Path, report["records"])), yes)
+
+
+def _check(about: About, where: str) -> None:
+    """Before any evaluation, which can take hours."""
+    said = {key: value for key, value in asdict(about).items() if value is not None}
+    faults = schema_faults(said.pop("donor"), "donor") if "donor" in said else []
+    for field, message in faults + schema_faults(said, "dataset"):
+        raise InputError(f"{where}{field.rpartition('.')[2]}: {message}")
+
+
+def _donate_one(
+    data: Any,
+    folder: Path,
+    algorithms: Choice,
+    folds: int | None,
+    about: About,
+    repeat: Answer,
+    courier: Courier | None,
+    options: RunOptions,
+) -> dict[str, Any]:
     limits = limits_of(options)
     dataset = load(data, data_options(options))
-    wanted = _worth_running(dataset, choose(dataset.task, algorithms), repeat)
+    chosen = choose(dataset.task, algorithms)
+    wanted = _worth_running(dataset, chosen if courier is None else courier.sendable(dataset.task, chosen), repeat)
     if not wanted:
-        return dataset.summary() | {"records": [], "pull_request": None}
+        return dataset.summary() | {"records": []}
+    folder.mkdir(parents=True, exist_ok=True)
     with pool_of(options) as pool:
         features, results = measure_dataset(dataset, wanted, pool, limits, folds)
     require_success(results)
-    path = store.write(make_record(dataset, features, results, limits, _from_catalogue(data, about)), folder)
-    return dataset.summary() | {"records": [str(path)], "pull_request": None}
+    record = make_record(dataset, features, results, limits, about)
+    for field, message in soundness_faults(record):
+        raise CamelsError(f"the record would be refused, so it was not written: {field}: {message}")
+    return dataset.summary() | {"records": [str(store.write(record, folder))]}
 
 
 def _worth_running(dataset: Dataset, algorithms: list[Algorithm], repeat: Answer) -> list[Algorithm]:

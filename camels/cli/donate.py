@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,8 @@ from camels.progress import note
 def command(
     data: Data,
     out: Annotated[str | None, Option(metavar="DIR", help="The folder to write the record under.")] = None,
+    open_pr: Annotated[bool, Option("--open-pr", help="Show the record, ask, and open a pull request.")] = False,
+    repo: Annotated[str | None, Option(metavar="OWNER/NAME", help="The repository for --open-pr.")] = None,
     algorithms: Algorithms = None,
     folds: Folds = None,
     public: Annotated[bool, Option("--public", help="The data is public, so its sizes need no rounding.")] = False,
@@ -29,9 +32,19 @@ def command(
 ) -> None:
     """Evaluate what is missing and write a record: scores and statistics, never the data."""
     about = {"public": public, "name": name, "family": family, "domain": domain, "credit": credit, "donor": donor}
-    answer = asker(yes) if repeat is None else repeat
-    report = camels.donate(data, algorithms, out=out, batch=batch, repeat=answer, folds=folds, **about, **options)
-    output.emit(report, as_json, _show_paths if batch else _show_record)
+    # Agreeing to send is not asking for hours of repeated work.
+    again = asker(yes and not open_pr) if repeat is None else repeat
+    sending = {"open_pr": open_pr, "repo": repo, "yes": yes or (sys.stdin.isatty() and asker(False))}
+    report = camels.donate(
+        data, algorithms, out=out, batch=batch, repeat=again, folds=folds, **sending, **about, **options
+    )
+    output.emit(report, as_json, _show_sent if open_pr else _show_paths if batch else _show_record)
+
+
+def _show_sent(report: output.Report) -> None:
+    output.note_what_was_read(report)
+    if report["pull_request"]:
+        output.say(report["pull_request"])
 
 
 def _show_record(report: output.Report) -> None:

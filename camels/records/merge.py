@@ -11,6 +11,9 @@ from camels.protocol.splits import FOLDS
 from camels.records.record import record_path
 from camels.records.store import Donation
 from camels.records.table import COSTS, NOT_RUN, OK, REFERENCE_CALIBRATION, STATUSES, Listing, ScoreTable
+from camels.records.weights import weigh
+
+Report = tuple[str, dict[str, Any]]  # who added it, and what it says
 
 
 def build_tables(donations: Iterable[Donation]) -> list[ScoreTable]:
@@ -33,26 +36,24 @@ def _build_table(groups: list[list[Donation]]) -> ScoreTable:
     metrics = _places(name for result in results for name in result["scores"])
     fold_metrics = _places(name for result in results for name in result.get("fold_scores", ()))
     feature_names = _places(name for record in records for name in record["features"]["values"])
-    listings = _weighed([_listing(group) for group in groups])
+    listings = weigh([_listing(group) for group in groups], [{one.added_by for one in group} for group in groups])
     table = _empty(
         Protocol.from_json(records[0]["protocol"]), listings, algorithms, metrics, fold_metrics, feature_names
     )
     for row, group in enumerate(groups):
-        _fill(table.features[row], feature_names, [donation.record["features"]["values"] for donation in group])
+        features = [(donation.added_by, donation.record["features"]["values"]) for donation in group]
+        _fill(table.features[row], feature_names, features)
         limits = [_calibrated(donation.record["limits"], donation) for donation in group]
         table.limits[row] = [max(limit[name] for limit in limits) for name in ("seconds", "memory_mb")]
         for name, runs in _runs_by_algorithm(group).items():
             cell = row, algorithms[name]
-            table.status[cell] = STATUSES.index(runs[0]["status"])
-            _fill(table.scores[cell], metrics, [run["scores"] for run in runs])
-            _fill(
-                table.fold_scores[cell][:, : runs[0].get("folds", 0)],
-                fold_metrics,
-                [run.get("fold_scores", {}) for run in runs],
-            )
-            _fill(
-                table.costs[cell], _places(COSTS), [{cost: run[cost] for cost in COSTS if cost in run} for run in runs]
-            )
+            table.status[cell] = STATUSES.index(runs[0][1]["status"])
+            _fill(table.scores[cell], metrics, [(donor, run["scores"]) for donor, run in runs])
+            folds = max(run.get("folds", 0) for _, run in runs)
+            longest = [(donor, run.get("fold_scores", {})) for donor, run in runs if run.get("folds", 0) == folds]
+            _fill(table.fold_scores[cell][:, : int(folds)], fold_metrics, longest)
+            costs = [(donor, {cost: run[cost] for cost in COSTS if cost in run}) for donor, run in runs]
+            _fill(table.costs[cell], _places(COSTS), costs)
     return table
 
 
@@ -79,13 +80,20 @@ def _places(names: Iterable[str]) -> dict[str, int]:
     return {name: place for place, name in enumerate(dict.fromkeys(names))}
 
 
-def _fill(target: np.ndarray, places: dict[str, int], reports: list[dict[str, Any]]) -> None:
-    merged = reports[0]
-    if len(reports) > 1:
-        names = {name for report in reports for name in report}
-        merged = {name: np.median([report[name] for report in reports if name in report], axis=0) for name in names}
-    if merged:
+def _fill(target: np.ndarray, places: dict[str, int], reports: list[Report]) -> None:
+    """A donor has one vote, however many records they add."""
+    by_donor = defaultdict(list)
+    for donor, values in reports:
+        by_donor[donor].append(values)
+    if merged := _medians([_medians(own) for own in by_donor.values()]):
         target[[places[name] for name in merged]] = list(merged.values())
+
+
+def _medians(reports: list[dict[str, Any]]) -> dict[str, Any]:
+    if len(reports) == 1:
+        return reports[0]
+    names = {name for report in reports for name in report}
+    return {name: np.median([report[name] for report in reports if name in report], axis=0) for name in names}
 
 
 def _calibrated(entry: dict[str, Any], donation: Donation) -> dict[str, Any]:
@@ -93,18 +101,21 @@ def _calibrated(entry: dict[str, Any], donation: Donation) -> dict[str, Any]:
     return entry | {name: entry[name] * speed for name in ("seconds", "fit_seconds", "score_seconds") if name in entry}
 
 
-def _runs_by_algorithm(group: list[Donation]) -> dict[str, list[dict[str, Any]]]:
-    """A success outweighs failures, and more folds outweigh fewer."""
+def _runs_by_algorithm(group: list[Donation]) -> dict[str, list[Report]]:
+    """A success outweighs failures, and among one donor's runs more folds outweigh fewer."""
     reported = defaultdict(list)
     for donation in group:
         for result in donation.record["results"]:
-            reported[result["algorithm"]].append(_calibrated(result, donation))
+            reported[result["algorithm"]].append((donation.added_by, _calibrated(result, donation)))
 
-    def standing(result: dict[str, Any]) -> tuple[int, int]:
-        return STATUSES.index(result["status"]), -result.get("folds", 0)
+    def standing(runs: list[Report]) -> list[Report]:
+        status = min((run["status"] for _, run in runs), key=STATUSES.index)
+        folds: dict[str, int] = defaultdict(int)
+        for donor, run in runs:
+            folds[donor] = max(folds[donor], run.get("folds", 0))
+        return [(donor, run) for donor, run in runs if (run["status"], run.get("folds", 0)) == (status, folds[donor])]
 
-    best = {name: min(map(standing, runs)) for name, runs in reported.items()}
-    return {name: [run for run in runs if standing(run) == best[name]] for name, runs in reported.items()}
+    return {name: standing(runs) for name, runs in reported.items()}
 
 
 def _listing(group: list[Donation]) -> Listing:
@@ -126,12 +137,8 @@ def _listing(group: list[Donation]) -> Listing:
         weight=1.0,
         records=[str(record_path(record)) for record in records],
         donors=sorted({record["donor"] for record in records if "donor" in record}),
+        rerun=sorted({name for donation in group for name in donation.rerun}),
     )
-
-
-def _weighed(listings: list[Listing]) -> list[Listing]:
-    sizes = Counter(listing.family for listing in listings)
-    return [listing._replace(weight=1 / sizes[listing.family]) for listing in listings]
 
 
 def join(tables: list[ScoreTable]) -> ScoreTable | None:

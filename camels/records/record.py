@@ -13,14 +13,12 @@ from camels.evaluation import machine
 from camels.evaluation.limits import Limits, Result
 from camels.features import describe
 from camels.protocol.dataset import Dataset
-from camels.rounding import significant
+from camels.records.privacy import blur_features, blur_result
 from camels.version import __version__
 
 Record = dict[str, Any]  # as schema/record.schema.json defines it
 SCHEMA_VERSION = 1
-# Sizes, and the fractions of them from which a size could be worked out.
-SIZE_FEATURES = re.compile(r"rows|users|items|density|.*_pairs|.*_rows_.*|.*_share|rating_levels")
-SIZE_METRICS = re.compile(r".*coverage@.*")
+NUMBER_SHAPES = bytes.maketrans(b"123456789,[-", b"000000000:::")
 
 
 @dataclass(frozen=True)
@@ -46,8 +44,8 @@ def make_record(
     said = {key: value for key, value in asdict(about).items() if value is not None}
     results = [{key: value for key, value in result.items() if key != "message"} for result in results]
     if not (about.public or exact):
-        features = {name: _blur(value, 2 if SIZE_FEATURES.fullmatch(name) else 4) for name, value in features.items()}
-        results = [_blur_result(result) for result in results]
+        features = blur_features(features)
+        results = [blur_result(result, features) for result in results]
     record = {
         "schema_version": SCHEMA_VERSION,
         "camels_version": __version__,
@@ -63,24 +61,18 @@ def make_record(
     return {"id": record_id(record), **record}
 
 
-def _blur(value: float, digits: int) -> float:
-    rounded = significant(value, digits)
-    return int(rounded) if isinstance(value, int) else rounded
-
-
-def _blur_result(result: Result) -> Result:
-    def digits(metric: str) -> int:
-        return 2 if SIZE_METRICS.fullmatch(metric) else 4
-
-    blurred = result | {"scores": {name: _blur(score, digits(name)) for name, score in result["scores"].items()}}
-    if "fold_scores" in result:
-        folds = result["fold_scores"].items()
-        blurred["fold_scores"] = {name: [_blur(score, digits(name)) for score in scores] for name, scores in folds}
-    return blurred
-
-
 def record_id(record: Record) -> str:
-    return hashlib.sha256(rfc8785.dumps({key: value for key, value in record.items() if key != "id"})).hexdigest()
+    return hashlib.sha256(canonical_json({key: value for key, value in record.items() if key != "id"})).hexdigest()
+
+
+def canonical_json(value: Any) -> bytes:
+    """RFC 8785. The rfc8785 package would take most of the time of `verify`, so it gets only the unusual cases."""
+    from jsonschema_rs import canonical
+
+    text: bytes = canonical.json.to_string(value).encode()
+    # The two differ only in numbers below 1e-6 or from 1e15, and in the order of keys that are not ASCII.
+    usual = text.isascii() and b"0.000000" not in text and b":" + b"0" * 16 not in text.translate(NUMBER_SHAPES)
+    return text if usual else rfc8785.dumps(value)
 
 
 def dataset_folder(task: str, fingerprint: str) -> PurePosixPath:

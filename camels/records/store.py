@@ -1,12 +1,15 @@
 """Records as files in a folder."""
 
 import json
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from camels.errors import InputError
 from camels.files import home, write_text
 from camels.protocol.definition import Protocol
+from camels.records.problems import UnreadableError
 from camels.records.record import Record, dataset_folder, record_id, record_path, render
 
 
@@ -16,6 +19,7 @@ class Donation(NamedTuple):
     record: Record
     reproduced: bool = False
     added_by: str = ""  # according to git
+    rerun: tuple[str, ...] = ()  # the algorithms that were run again to reproduce it
 
 
 def local_folder() -> Path:
@@ -29,11 +33,48 @@ def write(record: Record, folder: Path) -> Path:
     return path
 
 
+def files_under(folder: Path) -> Iterator[Path]:
+    """In order, without hidden ones. A link to a folder is listed, not followed."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.name.startswith("."):
+            yield from files_under(Path(entry)) if entry.is_dir(follow_symlinks=False) else [Path(entry)]
+
+
 def read_donations(folder: Path) -> list[Donation]:
-    """Every record that counts, in the order of their paths."""
+    """Every record that is not retracted, in the order of their paths. An unsound one is an error."""
+    from camels.records import git, marks, parsing
+    from camels.records.checks import soundness_faults
+
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder of records")
-    return [Donation(json.loads(path.read_bytes())) for path in sorted(folder.glob("*/??/*/*.json"))]
+    paths = list(files_under(folder))
+    marked = {found: path for path in paths if (found := marks.kind_and_id(path))}
+    added_by, donations = git.adders(folder), {}
+    for path in paths:
+        if path.suffix != ".json" or (marks.RETRACTED, path.stem) in marked:
+            continue
+        try:
+            record = parsing.parse(parsing.read_bytes(path))
+            if faults := soundness_faults(record):
+                raise UnreadableError(": ".join(faults[0]))
+            donation = Donation(record, added_by=added_by.get(path.name, ""))
+            if mark := marked.get((marks.REPRODUCED, record["id"])):
+                path = mark
+                donation = donation._replace(reproduced=True, rerun=tuple(marks.read_mark(mark)["algorithms"]))
+        except UnreadableError as error:
+            raise InputError(f"{path}: {error}; `camels verify {folder}` lists every problem") from None
+        if (marks.RETRACTED, record["id"]) not in marked:
+            donations[record["id"]] = donation
+    return list(donations.values())
+
+
+def revision(folder: Path) -> int:
+    """A count that grows with every donation, mark and retraction, even if the retracted file is then deleted."""
+    from camels.records.marks import kind_and_id
+
+    paths = list(files_under(folder))
+    marked = {found for path in paths if (found := kind_and_id(path))}
+    return len(marked) + len({path.stem for path in paths if path.suffix == ".json"} | {name for _, name in marked})
 
 
 def records_of(folder: Path, fingerprint: str, protocol: Protocol) -> list[Record]:
@@ -45,6 +86,6 @@ def records_of(folder: Path, fingerprint: str, protocol: Protocol) -> list[Recor
             same = (record["fingerprint"], record["protocol"]["hash"]) == (fingerprint, protocol.hash)
             if same and record["id"] == record_id(record):
                 found.append(record)
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             continue
     return found

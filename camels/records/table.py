@@ -1,6 +1,7 @@
 """All records of one protocol as arrays: a row for each data set."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,7 @@ class Listing(NamedTuple):
     weight: float  # in learning; a whole family weighs 1 at most
     records: list[str]  # paths in the records folder
     donors: list[str]  # those who asked for credit
+    rerun: Sequence[str] = ()  # the algorithms that were run again to reproduce it
 
     @property
     def label(self) -> str:
@@ -90,7 +92,7 @@ class ScoreTable:
         labels, arrays = load_arrays(path)
         labels["protocol"] = Protocol.from_json(labels["protocol"])
         labels["datasets"] = [Listing(**row) for row in labels["datasets"]]
-        return cls(**labels, **arrays)
+        return cls(**labels | arrays)
 
     def _arrays(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.type is np.ndarray}

@@ -1,6 +1,8 @@
 """A release: the score tables and the models learned from them, as arrays and JSON."""
 
+import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -11,7 +13,8 @@ from zlib import error as ZlibError
 import numpy as np
 
 from camels.errors import InputError
-from camels.files import write_text
+from camels.files import home, write_text
+from camels.progress import note
 from camels.protocol.definition import Protocol
 from camels.records.table import ScoreTable
 from camels.selection.model import Model
@@ -19,6 +22,9 @@ from camels.version import __version__
 
 FORMAT = 1
 MANIFEST = "release.json"
+PICKS = "picks.json"  # for the next release's gate
+CHECKSUMS = "SHA256SUMS"
+CURRENT = "current.json"  # names the downloaded release that is in use
 SHIPPED = Path(__file__).parents[1] / "shipped"
 DAMAGE = OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError
 
@@ -36,7 +42,7 @@ class Release:
         try:
             release = cls(folder, json.loads((folder / MANIFEST).read_bytes()))
             if release.manifest["format"] <= FORMAT:
-                release.protocols  # noqa: B018  (a damaged list fails here)
+                release.protocols, release.revision  # noqa: B018  (a damaged manifest fails here)
                 return release
         except DAMAGE as error:
             raise InputError(f"{folder} is not a CaMeLS release: {error}") from None
@@ -45,6 +51,20 @@ class Release:
     @property
     def protocols(self) -> list[Protocol]:
         return [Protocol.from_json(pool["protocol"]) for pool in self.manifest["pools"]]
+
+    @property
+    def revision(self) -> int:
+        """Grows with the records that the release was made from."""
+        return int(self.manifest.get("revision", 0))
+
+    @property
+    def repository(self) -> str | None:
+        return self.manifest.get("repository")
+
+    @property
+    def file_names(self) -> list[str]:
+        """All but the checksums."""
+        return [MANIFEST, PICKS, *(name(pool) for pool in self.protocols for name in (table_name, model_name))]
 
     def table(self, protocol: Protocol) -> ScoreTable | None:
         if protocol in self.protocols and protocol not in self._tables:
@@ -69,7 +89,8 @@ class Release:
         try:
             return kind.load(self.folder / name)
         except DAMAGE as error:
-            raise InputError(f"the release file {self.folder / name} is damaged: {error}") from None
+            cure = "; run `camels update`" * self.folder.is_relative_to(downloads())
+            raise InputError(f"the release file {self.folder / name} is damaged: {error}{cure}") from None
 
 
 def table_name(protocol: Protocol) -> str:
@@ -80,16 +101,45 @@ def model_name(protocol: Protocol) -> str:
     return f"model-{protocol.hash[:12]}.npz"
 
 
-def write_release(folder: Path, pools: list[tuple[ScoreTable, Model]], details: dict[str, Any]) -> None:
-    """`details` go into the manifest."""
+def write_release(
+    folder: Path, pools: list[tuple[ScoreTable, Model]], details: dict[str, Any], picks: dict[str, Any] | None = None
+) -> None:
+    """`details` go into the manifest. Nothing depends on the clock, so the same records give the same bytes."""
     for table, model in pools:
         table.save(folder / table_name(table.protocol))
         model.save(folder / model_name(table.protocol))
     listed = [{"protocol": table.protocol.to_json(), "datasets": len(table)} for table, _ in pools]
     manifest = {"format": FORMAT, "camels_version": __version__, "pools": listed, **details}
-    write_text(folder / MANIFEST, json.dumps(manifest, indent=1, allow_nan=False) + "\n")
+    for name, content in ((PICKS, picks or {}), (MANIFEST, manifest)):
+        write_text(folder / name, json.dumps(content, indent=1, allow_nan=False) + "\n")
+    names = sorted(Release(folder, manifest).file_names)
+    write_text(folder / CHECKSUMS, "".join(f"{checksum(folder / name)}  {name}\n" for name in names))
+    for path in folder.glob("*.npz"):
+        if re.fullmatch(r"(scores|model)-[0-9a-f]{12}", path.stem) and path.name not in names:
+            path.unlink()  # of a protocol that the folder's last release had
+
+
+def checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def downloads() -> Path:
+    return home() / "releases"
 
 
 def open_release(pinned: str | PathLike[str] | None = None) -> Release:
     """The pinned release, or else the newest on this machine."""
-    return Release.open(SHIPPED if pinned is None else Path(pinned))
+    if pinned is not None:
+        return Release.open(Path(pinned))
+    shipped = Release.open(SHIPPED)
+    try:
+        current = json.loads((downloads() / CURRENT).read_bytes())
+        fetched = Release.open(downloads() / current["folder"])
+        # What `update` chose stands until a package with a later release from the same repository is installed.
+        later = shipped.revision > max(fetched.revision, current["shipped_revision"])
+        return shipped if later and shipped.repository in (None, fetched.repository) else fetched
+    except FileNotFoundError:
+        return shipped
+    except DAMAGE:
+        note("The downloaded release cannot be read, so the packaged one is used. Run `camels update`.")
+        return shipped

@@ -1,0 +1,1 @@
+"""What leaves this machine: pull requests, releases and the site."""
