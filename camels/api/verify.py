@@ -7,7 +7,6 @@ from typing import Any, Unpack
 
 from camels.api.options import Folder, RunOptions, data_options
 from camels.errors import InputError
-from camels.files import write_text
 from camels.progress import printable
 from camels.recommenders.portfolio import Choice
 from camels.records import marks
@@ -80,7 +79,7 @@ def _review(given: list[Path], base: str, head: str, summary: Folder | None) -> 
         raise InputError("with --base, PATH is one git clone")
     found = review(given[0] if given else Path(), base, head)
     if summary is not None:
-        write_text(Path(summary), summarise(found, open_release()))
+        Path(summary).write_text(summarise(found, open_release()), encoding="utf-8")
     return _report(found.files, found.problems)
 
 
