@@ -1,0 +1,1 @@
+"""Searching algorithms, settings and blends within a budget."""
