@@ -75,30 +75,25 @@ def tune(
     if resumed := len(history.candidates):
         note(f"Resuming after {resumed} trials; --fresh starts over.")
     planner = Planner(history, prior, Costs(problem, prior, clock.timed), DOUBT[dataset.task.base], sampler, seed)
+    choices: list[finish.Choice] = []
     with pool_of(options) as pool:
         search = Search(problem, planner, journal, pool, clock, most_folds, folds)
-        result = _conclude(search, blend) | {"sampler": sampler, "resumed_trials": resumed}
+        try:
+            _search_with_progress(search)
+            choices = finish.shortlist(search, _baseline(search), blend, refits=True)
+            tested = finish.tested(search, choices)
+        except KeyboardInterrupt:
+            tested = None
+    baseline = _baseline(search)
+    choice, untuned = tested or ((choices or finish.shortlist(search, baseline, blend, refits=False))[0], None)
+    result = result_of_search(search, baseline, choice, untuned)
+    result |= {"interrupted": tested is None, "sampler": sampler, "resumed_trials": resumed}
     saved = saved or journal.folder / "result.json"
     if page is not None:
         write_text(page, render(result, entries))
     result |= {"seconds": round(clock.elapsed, 1), "out": str(saved)}
     write_text(saved, json.dumps(result, indent=1, allow_nan=False) + "\n")
     return result
-
-
-def _conclude(search: Search, blend: bool) -> dict[str, Any]:
-    choices: list[finish.Choice] = []
-    try:
-        _search_with_progress(search)
-        baseline = _baseline(search)
-        choices = finish.shortlist(search, baseline, blend, refits=True)
-        choice, untuned = finish.tested(search, choices)
-        return result_of_search(search, baseline, choice, untuned) | {"interrupted": False}
-    except KeyboardInterrupt:
-        search.pool.close()
-        baseline = _baseline(search)
-        choice = (choices or finish.shortlist(search, baseline, blend, refits=False))[0]
-        return result_of_search(search, baseline, choice, None) | {"interrupted": True}
 
 
 def _search_with_progress(search: Search) -> None:

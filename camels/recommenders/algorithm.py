@@ -26,7 +26,7 @@ class Range:
     low: float
     high: float
     log: bool = False
-    effort: bool = False  # more is only slower, never worse: not searched, but raised as far as time allows
+    effort: bool = False  # more only averages out noise: not searched, but raised as far as time allows
 
 
 @dataclass

@@ -58,6 +58,7 @@ class Costs:
         self._recent.append((attempted.wall_seconds, attempted.busy_seconds))
         self._imports[algorithm.library] = max(self._imports.get(algorithm.library, 0), waited - attempted.wall_seconds)
 
+    def use_worker(self, algorithm: Algorithm) -> None:
         self._jobs[algorithm.library] += 1
 
     def lose_worker(self) -> None:
@@ -90,7 +91,7 @@ class Costs:
         loads = [0.0] * workers
         for seconds in sorted((self.seconds(one, refit=True) for one in algorithms), reverse=True):
             loads[loads.index(min(loads))] += seconds
-        unloaded = [one for one in algorithms if self._jobs[one.library] < 2 * workers - 1]
+        unloaded = [one for one in algorithms if self._jobs[one.library] <= workers]
         return max(loads) + max(map(self.start_up, unloaded), default=0)
 
     def fit_in_memory(self, algorithms: Iterable[Algorithm]) -> bool:

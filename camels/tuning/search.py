@@ -21,7 +21,7 @@ from camels.tuning.samplers import load_sampler
 
 MARGIN = 1.2  # on every estimate of time
 LARGEST_RESERVE = 0.5  # of the budget, for the final fits
-LARGEST_BASELINE = 0.3  # of the budget, for one fit of the untuned pick
+LARGEST_BASELINE = 0.8  # of the budget, for validating and testing the untuned pick
 LARGEST_TRIAL = 0.2  # of the budget, for one fit of anything else; a trial that hangs is stopped there
 FITS_PER_FOLD = 20  # another validation fold is cheap if the budget holds that many more fits of the baseline
 # Without a clock, results are taken in the order their jobs began, with a tenth of the trials under way, within
@@ -77,6 +77,7 @@ class Search:
         problem, tests = self.problem, fold is None
         shape = problem.refit_shape if tests else problem.validation_shape
         job = make_job(Attempt(algorithm, fold or 0, problem.metrics), algorithm, fold or 0, shape, problem.limits)
+        self.costs.use_worker(algorithm)
         if self.budget.timed:
             patience = max(LARGEST_TRIAL * self.budget.seconds, 4 * self.costs.seconds(algorithm, refit=tests))
             deadline = time.time() + self.budget.left_at_most - reserve
@@ -133,12 +134,16 @@ class Search:
         entries = [
             entry for entry in self.planner.prior.entries if not (one := self.history.find(entry)) or one.status == "ok"
         ]
-        limit = min(LARGEST_BASELINE * self.budget.seconds, self.budget.left / 3)
-        possible = [entry for entry in entries if self.costs.fit_in_memory([entry])] or entries
-        in_time = [entry for entry in possible if self.costs.refit_seconds([entry], 1) <= limit]
-        if not possible or (self.budget.left <= 0 and not self.history.champions()):
+        costs, budget = self.costs, self.budget
+        possible = [entry for entry in entries if costs.fit_in_memory([entry])] or entries
+        if not possible or (budget.left <= 0 and not self.history.champions()):
             return None
-        entry = in_time[0] if in_time else min(possible, key=lambda entry: self.costs.refit_seconds([entry], 1))
+
+        def needed(entry: Algorithm) -> float:
+            return costs.first_import(entry) + MARGIN * (costs.seconds(entry) + costs.seconds(entry, refit=True))
+
+        in_time = (entry for entry in possible if needed(entry) <= LARGEST_BASELINE * budget.left)
+        entry = next(in_time, min(possible, key=needed))
         return self.history.add(Candidate(entry, entry.name, searched=False))
 
     def _cheap_folds(self, baseline: Algorithm) -> int:
