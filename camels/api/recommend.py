@@ -10,7 +10,7 @@ import numpy as np
 from camels.api.outputs import output_path
 from camels.errors import InputError
 from camels.models.file import load
-from camels.models.labels import Labels
+from camels.models.labels import Labels, is_many
 from camels.models.recommender import Columns, Recommender, joined, rows_of
 from camels.models.tables import write_table
 from camels.progress import note
@@ -41,7 +41,7 @@ def recommend(
     report: dict[str, Any] = {"algorithm": (opened.listing if pairs is None else opened.scoring).algorithm}
     if target is not None:
         return report | {"out": str(target), "rows": write_table(blocks, target)}
-    if user is None or isinstance(user, list | tuple):
+    if user is None or is_many(user):
         return report | {"items": rows_of(joined(blocks))}
     return report | {"user": user, "fallback": opened.fallback_for(user), "items": opened.recommend(user, n)}
 
@@ -50,7 +50,7 @@ def answer_blocks(model: Recommender, user: Any, n: int, everyone: bool, pairs: 
     if (user is not None) + everyone + (pairs is not None) != 1:
         raise InputError("give one of --user ID, --all and --pairs FILE")
     if pairs is None:
-        return model.list_blocks(None if everyone else user if isinstance(user, list | tuple) else [user], n)
+        return model.list_blocks(None if everyone else user if is_many(user) else [user], n)
     if isinstance(pairs, list | tuple):
         if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
             raise InputError("each of `pairs` must be (user, item)")

@@ -1,5 +1,6 @@
 """The user's own ids, and the positions that they stand for."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +19,16 @@ def _key(label: Any) -> str:
     return unicodedata.normalize("NFC", str(label).strip()).replace("\u00a0", " ")
 
 
+def _plain(key: str) -> str:
+    """Without what saving may have added: our apostrophe before a formula, or the .0 of a column of floats."""
+    saved = re.fullmatch(r"'('*[=+\-@].*)|(-?\d+)\.0", key, re.DOTALL)
+    return key if saved is None else saved[1] or saved[2]
+
+
+def is_many(ids: Any) -> bool:
+    return not isinstance(ids, str) and bool(np.iterable(ids))
+
+
 @dataclass(frozen=True)
 class Labels:
     given: list[Label]
@@ -27,13 +38,13 @@ class Labels:
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        return {_key(label): place for place, label in enumerate(self.given)}
+        exact = {_key(label): place for place, label in enumerate(self.given)}
+        return {_plain(key): place for key, place in exact.items() if key.endswith(".0")} | exact
 
     def places(self, labels: Iterable[Any]) -> np.ndarray:
         """Every unknown id gets the place after the last."""
         known, unknown = self._places, len(self)
-        # Our CSV files put an apostrophe before an id that a spreadsheet would run as a formula.
-        found = (known.get(key, known.get(key.removeprefix("'"), unknown)) for key in map(_key, labels))
+        found = (known[key] if key in known else known.get(_plain(key), unknown) for key in map(_key, labels))
         return np.fromiter(found, np.int32)
 
     def at(self, places: np.ndarray) -> list[Label]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from camels.data.interactions import Interactions
 from camels.errors import CamelsError, InputError
-from camels.models.labels import Label, Labels
+from camels.models.labels import Label, Labels, is_many
 from camels.models.part import Part
 
 Columns = dict[str, list[Any]]
@@ -136,7 +136,7 @@ class Recommender:
 def _places(labels: Labels, ids: Any) -> np.ndarray:
     if hasattr(ids, "to_pylist"):
         ids = ids.to_pylist()
-    return labels.places([ids])[0] if isinstance(ids, str) or not np.iterable(ids) else labels.places(ids)
+    return labels.places(ids) if is_many(ids) else labels.places([ids])[0]
 
 
 def joined(blocks: Iterable[Columns]) -> Columns:

@@ -98,7 +98,7 @@ def _awaited(search: Search, run: Future[Outcome]) -> Verdict | None:
 
 def _with_spare_effort(search: Search, choice: Choice, runs: dict[str, Future[Outcome]]) -> Choice:
     members, costs = choice.members, search.costs
-    seconds, limit = search.budget.left / MARGIN, search.problem.limits.seconds / MARGIN
+    seconds, limit = search.budget.left_at_most / MARGIN, search.problem.limits.seconds / MARGIN
     while not search.problem.minds_cost:
         before = members
         for place in range(len(members)):

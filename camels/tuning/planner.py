@@ -40,7 +40,7 @@ class Planner:
     seed: int
     spent: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # seconds, by family
     dropped: set[str] = field(default_factory=set)  # families that cannot beat the baseline
-    _exhausted: set[str] = field(default_factory=set)
+    exhausted: set[str] = field(default_factory=set)  # families with nothing new that time allows
 
     def next_fold(self, baseline: Candidate, folds: int, affordable: Affordable) -> Candidate | None:
         """A candidate goes on to another fold only while it may be the best of its family."""
@@ -72,7 +72,7 @@ class Planner:
                 return Candidate(option.entry, option.entry.name, searched=False)
             if (candidate := self._sample(option.family, affordable)) is not None:
                 return candidate
-            self._exhausted.add(option.family)
+            self.exhausted.add(option.family)
         return None
 
     def _options(self, baseline: Candidate, untried: list[Algorithm]) -> Iterator[_Option]:
@@ -81,7 +81,7 @@ class Planner:
         # How far each family is behind the baseline, and how far the baseline is behind the leader.
         gaps = {name: -gain(one.verdicts, baseline.verdicts) / unit for name, one in champions.items() if unit}
         lead = -min([0, *(gap for name, gap in gaps.items() if champions[name].folds >= baseline.folds)])
-        opening = list(dict.fromkeys(entry.base_name for entry in self.prior.entries))[:OPENING]
+        opening = [entry.base_name for entry in self.prior.leaders(OPENING)]
         self.dropped = set()
         for family in dict.fromkeys(entry.base_name for entry in self.prior.entries):
             members = self.history.families.get(family, [])
@@ -109,7 +109,7 @@ class Planner:
             worse = max(0, self._predicted_gap(entry.name) - self._predicted_gap(champion.entry))
             if worse <= HOPELESS * self.doubt:
                 yield _Option(1.5 * self._priority(entry, gap + lead + worse, 1), champion.family, entry)
-        if searched(champion.algorithm.space) and champion.family not in self._exhausted:
+        if searched(champion.algorithm.space) and champion.family not in self.exhausted:
             yield _Option(self._priority(champion.algorithm, gap + lead, 1), champion.family, None)
 
     def _predicted_gap(self, name: str) -> float:

@@ -19,6 +19,13 @@ class Prior:
     gaps: dict[str, float]  # how far each falls short of the best, as a share of its score
     fit_seconds: dict[str, float]  # on a validation fold
 
+    def leaders(self, count: int) -> list[Algorithm]:
+        """The first entry of each of the first families."""
+        firsts: dict[str, Algorithm] = {}
+        for entry in self.entries:
+            firsts.setdefault(entry.base_name, entry)
+        return list(firsts.values())[:count]
+
 
 def prior_of(problem: Problem, algorithms: Sequence[Algorithm], knowledge: Knowledge) -> Prior:
     """Scores on record for this very data come from its test folds, so only the prediction is used."""

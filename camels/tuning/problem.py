@@ -91,7 +91,9 @@ class Problem:
         def utility(values: dict[str, float]) -> float:
             try:
                 return float(self.measure.utility(values | costs)) if values or not self.metrics else math.nan
-            except KeyError:
+            except KeyError as error:
+                if error.args[0] not in [metric.name for metric in self.metrics]:
+                    raise InputError(f"the objective asks for {error}, which is no metric of this task") from None
                 return math.nan
 
         return Verdict(scores, costs, utility(scores[0]), np.array(list(map(utility, scores[1:]))), answers)

@@ -25,7 +25,7 @@ GRID_STEPS = 4
 LARGEST_GRID = 100_000
 OFFERS = 8
 # With few trials TPE roams, and wastes a good start. So all but every third offer stays within this share of each
-# range from the best settings.
+# range from the best settings, and keeps their choices.
 WIDE_EVERY, REACH = 3, 0.2
 MOST_REMEMBERED = 120  # a sampler's time grows with its history
 
@@ -122,8 +122,10 @@ def _sampler(kind: str, seed: int) -> Any:
 
 
 def _around(best: Settings, space: Space) -> Space:
-    def narrowed(name: str, values: Range) -> Range:
+    def narrowed(name: str, values: Range | tuple[Any, ...]) -> Range | tuple[Any, ...]:
         centre = _within(best.get(name), values)
+        if not isinstance(values, Range):
+            return (centre,)
         if values.log:
             step = (values.high / values.low) ** REACH
             ends = centre / step, centre * step
@@ -132,12 +134,15 @@ def _around(best: Settings, space: Space) -> Space:
             ends = centre - step, centre + step
         return Range(_tidy(ends[0], values), _tidy(ends[1], values), values.log)
 
-    return {name: narrowed(name, values) if isinstance(values, Range) else values for name, values in space.items()}
+    return {name: narrowed(name, values) for name, values in space.items()}
 
 
 def _holds(region: Space, settings: Settings) -> bool:
-    ranges = [(settings.get(name), values) for name, values in region.items() if isinstance(values, Range)]
-    return all(value is None or values.low <= value <= values.high for value, values in ranges)
+    return all(
+        values.low <= settings[name] <= values.high if isinstance(values, Range) else settings[name] in values
+        for name, values in region.items()
+        if name in settings
+    )
 
 
 def _remembered(tried: Tried) -> Tried:

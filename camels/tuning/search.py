@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import NamedTuple
 
 from camels.evaluation.jobs import MEGABYTE, Outcome, Pool
@@ -15,7 +16,7 @@ from camels.tuning.blending import blending_seconds
 from camels.tuning.budget import Budget, with_effort
 from camels.tuning.history import Candidate, best_first
 from camels.tuning.journal import Journal
-from camels.tuning.planner import Planner
+from camels.tuning.planner import OPENING, Planner
 from camels.tuning.problem import Problem, Verdict
 from camels.tuning.samplers import load_sampler
 
@@ -23,7 +24,7 @@ MARGIN = 1.2  # on every estimate of time
 LARGEST_RESERVE = 0.5  # of the budget, for the final fits
 LARGEST_BASELINE = 0.8  # of the budget, for validating and testing the untuned pick
 LARGEST_TRIAL = 0.2  # of the budget, for one fit of anything else; a trial that hangs is stopped there
-FITS_PER_FOLD = 20  # another validation fold is cheap if the budget holds that many more fits of the baseline
+FITS_PER_FOLD = 20  # another validation fold is cheap if the budget holds that many more fits of the leaders
 # Without a clock, results are taken in the order their jobs began, with a tenth of the trials under way, within
 # these bounds. The outcome then depends neither on timing nor on --jobs.
 UNDER_WAY = 4, 32
@@ -47,6 +48,7 @@ class Search:
     baseline: Candidate | None = None
     baseline_test: Future[Outcome] | None = None  # runs beside the search, and is not looked at before its end
     _running: dict[Future[Outcome], _Running] = field(default_factory=dict)
+    _largest_reserve: float = 0
 
     def __post_init__(self) -> None:
         self.history, self.costs = self.planner.history, self.planner.costs
@@ -116,6 +118,10 @@ class Search:
             if not self._has_room():
                 return None
         reserve = self._reserve()
+        if reserve < self._largest_reserve / MARGIN:  # what seemed too slow may fit now
+            self._largest_reserve = 0
+            self.planner.exhausted.clear()
+        self._largest_reserve = max(self._largest_reserve, reserve)
 
         def affordable(algorithm: Algorithm) -> bool:
             seconds = self.costs.seconds(algorithm)
@@ -147,7 +153,8 @@ class Search:
         return self.history.add(Candidate(entry, entry.name, searched=False))
 
     def _cheap_folds(self, baseline: Algorithm) -> int:
-        fits = self.budget.seconds * self.pool.size / self.costs.seconds(baseline)
+        leading = median(map(self.costs.seconds, self.planner.prior.leaders(OPENING)))
+        fits = self.budget.seconds * self.pool.size / max(leading, 0.4 * self.costs.seconds(baseline))
         return max(1, int(min(self.most_folds, fits / FITS_PER_FOLD)))
 
     def _reserve(self) -> float:

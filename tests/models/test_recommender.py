@@ -91,7 +91,9 @@ def test_scores_are_on_the_given_scale_and_match_the_library():
 
 
 def test_ids_come_back_as_given_and_are_found_as_number_or_text(both):
-    assert both.recommend(7) == both.recommend("7") == both.recommend(np.float64(7))
+    assert both.recommend(7) == both.recommend("7") == both.recommend(np.float64(7)) == both.recommend("7.0")
+    assert camels.recommend(both, np.array([7, 8])) == camels.recommend(both, [7, 8])
+    assert both.fallback_for("007") is not None
     assert type(both.recommend(7)[0]["item"]) is int
     padded = camels.build(RATINGS.assign(item=RATINGS["item"].map("{:03}".format)), RATER, ranker=RANKER)
     assert [entry["item"] for entry in padded.recommend(7)] == [f"{entry['item']:03}" for entry in both.recommend(7)]

@@ -83,6 +83,8 @@ def test_any_metric_or_objective_steers_the_search(pool):
     generous, mean, mixed = (camels.tune(RATINGS, [shifted], trials=6, folds=1, blend=False, **wish) for wish in wishes)
     assert mean["params"]["shift"] < 0 < generous["params"]["shift"]
     assert mixed["metric"] == "objective"
+    with pytest.raises(camels.InputError, match="asks for 'luck'"):
+        camels.tune(RATINGS, [shifted], trials=2, objective=lambda scores: scores["luck"])
 
 
 def test_effort_is_not_searched_but_raised_for_the_result(pool):
