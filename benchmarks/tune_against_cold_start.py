@@ -36,7 +36,7 @@ from camels.tuning.samplers import is_whole
 # None of these, nor their families, was used to develop the tuner.
 SETS = [
     *(f"{name}:rating" for name in ("filmtrust", "flixster-monti", "bitcoin-otc", "mountainproject-nc")),
-    *(f"{name}:ranking" for name in ("gowalla-ny", "youshu-booklists", "filmtrust", "tripadvisor-multicriteria")),
+    *(f"{name}:ranking" for name in ("gowalla-ny", "youshu-booklists", "filmtrust", "douban-music")),
 ]
 LONGEST_TRIAL = 0.2  # of the budget, as in `camels tune`
 
