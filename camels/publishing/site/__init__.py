@@ -1,0 +1,1 @@
+"""The leaderboard and the manual, as plain Markdown and assets for MkDocs."""
