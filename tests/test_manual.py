@@ -17,9 +17,11 @@ import shlex
 import textwrap
 from pathlib import Path
 
+import httpx
 import pytest
 import typer
 
+from camels.api.register import REGISTRIES
 from camels.cli.app import make_app, run
 from camels.recommenders.portfolio import SETS
 from tests import synthetic
@@ -51,6 +53,9 @@ def scratch(tmp_path, monkeypatch):
     synthetic.ratings().to_csv(tmp_path / "ratings.csv", index=False)
     synthetic.clicks().to_csv(tmp_path / "clicks.csv", index=False)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(httpx.Client, "send", lambda *_, **__: pytest.fail("this example needs the network; mark it"))
+    for registry in REGISTRIES.values():  # what an example registers must not reach other tests
+        monkeypatch.setattr(registry, "_entries", dict(registry._entries))
     for task, sets in SETS.items():
         for name in sets:
             monkeypatch.setitem(sets, name, CHEAP[task])
