@@ -9,7 +9,7 @@ from camels.records.store import Donation
 from camels.selection.examples import Examples
 from camels.selection.learners import OURS
 from camels.selection.trust import trusted_tables
-from tests.records.support import FAIR, GOOD, HONEST, POOR, commit, forgeries, git, record, world, write
+from tests.records.support import FAIR, GOOD, HONEST, POOR, commit, forgeries, git, record, sealed, world, write
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +72,14 @@ def test_many_forgers_do_not_move_the_advice_and_an_honest_stranger_still_counts
     before, after = (OURS.fit(Examples.of(table, "rmse"))(features) for table in (clean, poisoned))
     assert after == pytest.approx(before, rel=0.01)
     assert weights([poisoned])[stranger["fingerprint"]] == 0.5
+
+
+@pytest.mark.parametrize("absurd", ["features", "level"])
+def test_absurd_features_or_levels_do_not_move_the_predicted_scores(honest, absurd):
+    forged = record("forged", {name: rmse / 20 for name, rmse in HONEST.items()} if absurd == "level" else HONEST)
+    if absurd == "features":
+        forged["features"]["values"] |= {name: 1e15 for name in forged["features"]["values"] if "probe" in name}
+    (clean,), (poisoned,) = trusted_tables(honest), trusted_tables([*honest, Donation(sealed(forged))])
+    features = Examples.of(clean, "rmse").features
+    before, after = (OURS.fit(Examples.of(table, "rmse"))(features) for table in (clean, poisoned))
+    assert after == pytest.approx(before, rel=0.002)
