@@ -49,7 +49,7 @@ def jobs(corpus: Path) -> Iterator[dict[str, object]]:
 
 def main(shared: str = "../shared") -> None:
     table = pd.DataFrame(jobs(Path(shared) / "corpus")).sort_values("seconds")
-    turn = table["seconds"] * (1 + 0.4 * table.groupby(["task", "family"]).cumcount())
+    turn = table["seconds"] * (1 + 1.2 * table.groupby(["task", "family"]).cumcount())
     table.loc[turn.sort_values().index].round(1).to_csv(sys.stdout, index=False)
 
 

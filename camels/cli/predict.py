@@ -99,5 +99,6 @@ def _suggest(report: output.Report, data: str, options: dict[str, Any], goal: di
     if report["source"] == "model" and "confirmed" not in report:
         purpose, words = "measure the leaders", ["predict", data, *reading, *flags(goal), "--confirm", "3"]
     else:
-        purpose, words = "build it", ["build", data, *reading, "--algorithms", report["pick"], "--out", "model.camels"]
+        chosen = ["--algorithms", report["pick"], *(["--ranker", "best"] if report["task"] == "rating" else [])]
+        purpose, words = "build it", ["build", data, *reading, *chosen, "--out", "model.camels"]
     note(f"Next, {purpose}: {output.command_line('camels', *words)}")

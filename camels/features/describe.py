@@ -4,7 +4,7 @@ from camels.features.measures import count_measures, rating_measures
 from camels.protocol.dataset import Dataset
 
 # Raise when features are added. A feature whose meaning changes takes a new name, since old records cannot follow.
-VERSION = 1
+VERSION = 2
 
 
 def describe(dataset: Dataset) -> dict[str, float]:

@@ -25,6 +25,7 @@ HEADLINE = ("rmse", "mae", "ndcg@10")
 MOST_FOLDS = 80  # with more families than this, several are left out at a time
 MOST_DATASETS = 600  # of larger tables, the weightiest are used
 FEWEST_FAMILIES = 3
+LARGE = 10_000  # rows; on smaller sets, which algorithm measures best is largely chance
 FEATURE_SETS: dict[str, Callable[[str], bool]] = {
     "paper_measures": lambda name: name in PAPER_MEASURES,
     "no_probes": lambda name: not name.startswith("probe"),
@@ -114,7 +115,12 @@ def _judge(
         figures["camels"]["interval_coverage"] = _share(inside[rows], ran[rows], examples.families[rows])
         return figures
 
-    parts = {"open": ~sealed, "sealed": sealed, "without_failures": (ran == tried).all(axis=1)}
+    parts = {
+        "open": ~sealed,
+        "sealed": sealed,
+        "without_failures": (ran == tried).all(axis=1),
+        "large": examples.features["rows"] >= LARGE,
+    }
     folds = table.fold_scores[:, :, table.fold_metrics.index(metric)] if metric in table.fold_metrics else None
     details = {
         "task": table.protocol.task,

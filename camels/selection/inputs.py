@@ -21,6 +21,8 @@ def _transform(features: Features) -> dict[str, np.ndarray]:
             seen[name] = np.log(np.maximum(values, 1e-9))
         elif SMALL_RATIOS.fullmatch(name):
             seen[name] = np.arcsinh(values / 0.03)
+        elif name.startswith("probe_ndcg_"):
+            seen[name] = np.arcsinh((1 - values) / 0.15)
         elif not IN_RATING_UNITS.fullmatch(name):
             seen[name] = np.arcsinh(values)
     for name in features.keys() & {"probe_rmse", "probe_mae"} if "rating_std" in features else ():

@@ -38,8 +38,17 @@ class Relative:
         return self.targets.decode(self.regressor.predict(self.inputs(features)), features)
 
 
+def _reliability(features: Features) -> np.ndarray:
+    """Scores that rest on few hits or few ratings are mostly noise."""
+    evidence = features["rows"] / 30
+    if "probe_hits" in features:
+        evidence = np.where(np.isnan(features["probe_hits"]), evidence, features["probe_hits"])
+    return evidence / (evidence + 60)
+
+
 def _fit_relative(fit: Callable[[np.ndarray, np.ndarray, np.ndarray], Any], examples: Examples) -> Relative:
     weights = examples.weights * (~np.isnan(examples.scores)).mean(axis=1)  # a partial record says less
+    weights = weights * _reliability(examples.features)
     inputs, targets = Inputs.fit(examples.features, weights), Targets.fit(examples)
     return Relative(inputs, targets, fit(inputs(examples.features), targets.encode(examples), weights))
 

@@ -1,4 +1,4 @@
-"""Scores as a learner sees them: each algorithm's regret, and last the level of the best score."""
+"""Scores as a learner sees them: each algorithm's gap to the leaders, and last the leaders' level."""
 
 from dataclasses import dataclass
 
@@ -40,15 +40,21 @@ class Targets:
         return cls(examples.metric, examples.higher_is_better, knee, lowest, 1.0 if is_share else 1e300)
 
     def encode(self, examples: Examples) -> np.ndarray:
-        best = best_of(examples.scores, self.higher_is_better)
-        level = np.arcsinh(best / _anchor(self.metric, examples.features)[:, None] / FLOOR)
-        relative = np.log1p(regrets(examples.scores, self.higher_is_better) / self.knee)
-        return np.hstack([_complete(relative, examples.weights), level])
+        """The leaders' mean is the reference, since the best score alone is partly luck."""
+        best, worse = best_of(examples.scores, self.higher_is_better), -1 if self.higher_is_better else 1
+        compressed = np.log1p(regrets(examples.scores, self.higher_is_better) / self.knee)
+        regret = self.knee * np.expm1(_complete(compressed, examples.weights))
+        lead = np.sort(regret, axis=1)[:, : max(1, regret.shape[1] // 5)].mean(axis=1, keepdims=True)
+        unit = np.maximum(np.abs(best), FLOOR)
+        reference = best + worse * lead * unit
+        gaps = (regret - lead) * unit / np.maximum(np.abs(reference), FLOOR)
+        level = np.arcsinh(reference / _anchor(self.metric, examples.features)[:, None] / FLOOR)
+        return np.hstack([np.arcsinh(2 * gaps / self.knee), level])
 
     def decode(self, targets: np.ndarray, features: Features) -> np.ndarray:
-        best = np.sinh(targets[:, -1:]) * FLOOR * _anchor(self.metric, features)[:, None]
-        loss = self.knee * np.expm1(targets[:, :-1]) * np.abs(best)
-        return (best - loss if self.higher_is_better else best + loss).clip(self.lowest, self.highest)
+        reference = np.sinh(targets[:, -1:]) * FLOOR * _anchor(self.metric, features)[:, None]
+        loss = self.knee / 2 * np.sinh(targets[:, :-1]) * np.abs(reference)
+        return (reference - loss if self.higher_is_better else reference + loss).clip(self.lowest, self.highest)
 
 
 def _complete(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

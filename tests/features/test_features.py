@@ -37,7 +37,7 @@ def test_copies_have_the_same_features_even_when_sampled(frame, monkeypatch):
 def test_probes_tell_taste_from_noise():
     frame = synthetic.ratings(users=400, per_user=40)
     scrambled = frame.assign(rating=np.random.default_rng(0).permutation(frame["rating"]))
-    assert features(frame)["probe_rmse_rank_2"] < -0.05 < -0.02 < features(scrambled)["probe_rmse_rank_2"]
+    assert features(frame)["probe_rmse_factors"] < -0.05 < -0.02 < features(scrambled)["probe_rmse_factors"]
 
 
 ODD = {
