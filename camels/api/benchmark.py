@@ -6,11 +6,11 @@ from typing import Any
 from camels.api.options import Folder
 from camels.errors import InputError
 from camels.protocol.metrics import METRICS
-from camels.records.merge import build_tables
 from camels.records.store import read_donations
 from camels.selection.benchmark import FEWEST_FAMILIES, HEADLINE, benchmark_report
 from camels.selection.learners import learner_for
 from camels.selection.release import open_release
+from camels.selection.trust import trusted_tables
 
 
 def benchmark(
@@ -25,7 +25,7 @@ def benchmark(
     if records is None and not (Path("records").is_dir() and Path("schema/record.schema.json").is_file()):
         tables = open_release().tables()
     else:
-        tables = build_tables(read_donations(Path(records or "records")))
+        tables = trusted_tables(read_donations(Path(records or "records")))
     papers = {}
     if published is not None:
         from camels.selection.published import published_report
