@@ -49,7 +49,8 @@ export async function draw(chart, make) {
     },
     { displaylogo: false, modeBarButtons: [["toImage", "resetScale2d"]] },
   );
-  if (isNew) chart.on("plotly_click", ({ points }) => points[0].customdata && location.assign(addressOf(points[0].customdata)));
+  if (isNew)
+    chart.on("plotly_click", ({ points }) => points[0].customdata && location.assign(addressOf(points[0].customdata)));
 }
 
 function redraw() {

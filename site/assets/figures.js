@@ -17,7 +17,8 @@ function familyMeans(board, rows, valueOf) {
 function withInterval(board, means, lowest, highest) {
   const value = mean(means);
   const deviation = Math.sqrt(sum(means.map((each) => (each - value) ** 2)) / (means.length - 1));
-  const margin = (board.tQuantiles[means.length - 2] ?? board.tQuantiles.at(-1)) * deviation / Math.sqrt(means.length);
+  const margin =
+    ((board.tQuantiles[means.length - 2] ?? board.tQuantiles.at(-1)) * deviation) / Math.sqrt(means.length);
   return { value, low: Math.max(lowest, value - margin), high: Math.min(highest, value + margin) };
 }
 
@@ -38,8 +39,18 @@ export function standings(board, scores, chosen) {
       ...algorithm,
       column,
       placed: 2 * countFamilies(board, rows) >= families,
-      rank: withInterval(board, over((row) => scores.rank[row][column]), 1, board.algorithms.length),
-      regret: withInterval(board, over((row) => scores.regret[row][column]), 0, Infinity),
+      rank: withInterval(
+        board,
+        over((row) => scores.rank[row][column]),
+        1,
+        board.algorithms.length,
+      ),
+      regret: withInterval(
+        board,
+        over((row) => scores.regret[row][column]),
+        0,
+        Infinity,
+      ),
       wins: share((row) => scores.regret[row][column] === 0 && !board.failed[row][column]),
       best: ranks.reduce((left, right) => Math.min(left, right)),
       worst: ranks.reduce((left, right) => Math.max(left, right)),
@@ -55,7 +66,9 @@ export function standings(board, scores, chosen) {
 
 // NaN if the two never met.
 export function winRate(board, scores, rows, column, rival) {
-  return mean(familyMeans(board, rows, (row) => (1 + Math.sign(scores.rank[row][rival] - scores.rank[row][column])) / 2));
+  return mean(
+    familyMeans(board, rows, (row) => (1 + Math.sign(scores.rank[row][rival] - scores.rank[row][column])) / 2),
+  );
 }
 
 // From the fastest to the most accurate.

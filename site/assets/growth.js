@@ -16,13 +16,21 @@ export async function start(chart) {
   await draw(chart, () => ({
     description: `${title} against the number of rows.`,
     traces: [
-      { x: ends, y: ends.map((end) => 10 ** intercept * end ** slope), mode: "lines", hoverinfo: "skip", line: { color: COLOURS[1] } },
+      {
+        x: ends,
+        y: ends.map((end) => 10 ** intercept * end ** slope),
+        mode: "lines",
+        hoverinfo: "skip",
+        line: { color: COLOURS[1] },
+      },
       {
         x,
         y: rows.map((row) => costs[row][column]),
         mode: "markers",
         marker: { color: COLOURS[0], size: 8, opacity: 0.8 },
-        hovertext: rows.map((row) => hover(datasets.name[row], `${whole(datasets.rows[row])} rows`, format(costs[row][column]))),
+        hovertext: rows.map((row) =>
+          hover(datasets.name[row], `${whole(datasets.rows[row])} rows`, format(costs[row][column])),
+        ),
         customdata: rows.map((row) => datasets.page[row]),
       },
     ],

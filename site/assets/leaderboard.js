@@ -12,7 +12,9 @@ function fillChoices(form, board) {
   const choices = {
     ...board.bands,
     metric: board.metrics.map(({ name }) => [name, name]),
-    domain: [...domains].sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0])).map(([name, count]) => [name, `${name} (${count})`]),
+    domain: [...domains]
+      .sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]))
+      .map(([name, count]) => [name, `${name} (${count})`]),
   };
   for (const [name, options] of Object.entries(choices)) {
     form.elements[name].append(...options.map(([value, label]) => new Option(label, value)));
@@ -30,7 +32,10 @@ function readState(form) {
     reproduced: query.get("reproduced") === "1",
   };
   for (const select of form.querySelectorAll("select")) {
-    state[select.name] = select.value = among(select.name, [...select.options].map((option) => option.value));
+    state[select.name] = select.value = among(
+      select.name,
+      [...select.options].map((option) => option.value),
+    );
   }
   form.elements.reproduced.checked = state.reproduced;
   return state;

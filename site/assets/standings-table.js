@@ -4,14 +4,20 @@ import { duration, percent, size, whole } from "./format.js";
 import { compare, element, makeSortButton, markSorted } from "./tables.js";
 
 const aside = (text) => [" ", element("small", {}, text)];
-const ranged = (format) => ({ value, low, high }) => [format(value), ...(Number.isNaN(low) ? [] : aside(`${format(low)}–${format(high)}`))];
+const ranged =
+  (format) =>
+  ({ value, low, high }) => [format(value), ...(Number.isNaN(low) ? [] : aside(`${format(low)}–${format(high)}`))];
 const tallied = ({ value, count }) => [percent(value, 0), ...aside(`(${whole(count)})`)];
+const breakable = (name) => name.split(/(?=:)/).flatMap((part) => [part, element("wbr")]);
 const plain = (format) => (value) => [Number.isNaN(value) ? "–" : format(value)];
 
 // By the field of an entry that each shows.
 export const COLUMNS = {
   place: { heading: "#", show: plain(whole) },
-  name: { heading: "Algorithm", show: (name, { page }) => [element("a", { href: addressOf(page) }, name)] },
+  name: {
+    heading: "Algorithm",
+    show: (name, { page }) => [element("a", { href: addressOf(page) }, ...breakable(name))],
+  },
   rank: { heading: "Mean rank", show: ranged((rank) => rank.toFixed(2)) },
   regret: { heading: "Regret", show: ranged(percent) },
   wins: { heading: "Wins", show: tallied, mostFirst: true },
@@ -34,9 +40,17 @@ export function setUpTable(table, onSort) {
 
 function rowOf(entry, algorithms) {
   const cells = Object.entries(COLUMNS).map(([key, { show }]) =>
-    element(key === "name" ? "th" : "td", { "data-key": key, ...(key === "name" && { scope: "row" }) }, ...show(entry[key], entry)),
+    element(
+      key === "name" ? "th" : "td",
+      { "data-key": key, ...(key === "name" && { scope: "row" }) },
+      ...show(entry[key], entry),
+    ),
   );
-  const row = element("tr", entry.placed ? {} : { class: "unplaced", title: "Run on too few families for a place" }, ...cells);
+  const row = element(
+    "tr",
+    entry.placed ? {} : { class: "unplaced", title: "Run on too few families for a place" },
+    ...cells,
+  );
   row.style.setProperty("--lead", `${(100 * (algorithms + 1 - entry.rank.value)) / algorithms}%`);
   return row;
 }

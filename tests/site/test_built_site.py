@@ -166,7 +166,7 @@ def test_charts_are_drawn_and_the_table_does_not_wait_for_their_library(page):
 
 def test_links_lead_on_and_donors_text_shows_as_typed(page):
     visit(page, RATING)
-    page.get_by_role("link", name=STRANGER).click()
+    page.get_by_text(STRANGER).click()
     expect(page.locator("h1")).to_have_text(STRANGER + "¶")
     expect(page.locator(".growth .point")).to_have_count(24)
     page.get_by_role("link", name="Donors").click()

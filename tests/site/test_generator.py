@@ -43,6 +43,11 @@ def test_a_failure_never_stands_ahead_of_a_run_that_finished(outcomes):
         assert (values[0, failed] >= values[0, ~failed].max()).all()
 
 
+def test_failing_costs_regret_even_where_only_one_run_finished():
+    standings = Standings.of(table_of([1.0, 1.25], ["timeout", 1.0], ["memout", 1.0]), "rmse")
+    np.testing.assert_equal(standings.regret, [[0, 0.25], [0.25, 0], [0.25, 0]])
+
+
 def test_ties_share_a_rank_and_what_was_not_run_is_no_failure():
     standings = Standings.of(table_of([1.0, 1.0, 1.5, None, "crash"], [1.0] * 5), "rmse")
     np.testing.assert_equal(standings.rank[0], [1.5, 1.5, 3, np.nan, 4])

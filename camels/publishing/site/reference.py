@@ -15,6 +15,8 @@ from camels.files import write_text
 from camels.publishing.site.text import Pages
 from camels.records.schema import schema
 
+PLACEHOLDERS = {"int>": "N", "float>": "NUMBER"}
+
 
 def write_reference(pages: Pages) -> None:
     pages.write("commands", "reference/commands", commands=list(_commands()))
@@ -39,12 +41,14 @@ def _commands() -> Iterator[dict[str, Any]]:
             "name": name,
             "usage": re.sub("[{}]", "", " ".join(["camels", name, *command.collect_usage_pieces(context)])),
             "paragraphs": inspect.cleandoc(command.help or "").split("\n\n"),
-            "options": [(re.sub(r"<(\w+)>", _placeholder, spelled), text) for spelled, text in records],
+            "options": [(_with_placeholder(spelled), text) for spelled, text in records],
         }
 
 
-def _placeholder(kind: re.Match[str]) -> str:
-    return {"int": "N", "float": "NUMBER"}.get(kind[1], "TEXT")
+def _with_placeholder(spelled: str) -> str:
+    """`--jobs <int>` becomes `--jobs N`. An argument's name is its own placeholder."""
+    name, _, kind = spelled.partition(" <")
+    return f"{name} {PLACEHOLDERS.get(kind, 'TEXT')}" if kind and name.startswith("-") else name
 
 
 def _entry(name: str, value: Any) -> dict[str, Any]:

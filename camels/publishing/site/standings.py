@@ -32,7 +32,7 @@ class Standings:
         counted = entered & (field >= fewest)[:, None]
         regret = regrets(scores, METRICS[metric].higher_is_better)
         rank = np.where(scored, rankdata(np.nan_to_num(regret, nan=np.inf), axis=1), field[:, None])
-        regret = failures_as_worst(regret)
+        regret = _with_failures(regret, telling=(2 * scored.sum(axis=1) > field) & (field >= fewest))
         return cls(np.where(counted, regret, np.nan), np.where(counted, rank, np.nan), table.families)
 
     def means(self, column: int, rows: np.ndarray | bool = True) -> dict[str, float] | None:
@@ -61,6 +61,13 @@ class Standings:
         axes = np.linalg.eigh(np.pad(centred.T @ centred, (0, 1)))[1][:-1, :-3:-1]
         strongest = axes[np.abs(axes).argmax(axis=0), [0, 1]]
         return centred @ (axes * np.sign(strongest))  # the sign of an axis is otherwise arbitrary
+
+
+def _with_failures(regret: np.ndarray, telling: np.ndarray) -> np.ndarray:
+    """Where few runs finished, the worst of them is near the best, and failing would cost next to nothing."""
+    usual_worst = np.median(np.nanmax(regret[telling], axis=1)) if telling.any() else 0
+    charged = failures_as_worst(regret)
+    return np.where(np.isnan(regret) & ~telling[:, None], np.maximum(charged, usual_worst), charged)
 
 
 def failures(table: ScoreTable) -> np.ndarray:
