@@ -14,6 +14,8 @@ from camels import COMMANDS, __version__
 from camels.errors import CamelsError
 from camels.progress import note
 
+STOPPED = 130  # what shells report after Ctrl-C
+
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -37,11 +39,15 @@ def make_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 
 def run(arguments: Sequence[str]) -> int:
     """The exit status: 0 done, 1 failed, 2 bad input or usage."""
-    app = make_app(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)
     try:
+        app = make_app(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)
         status = typer.main.get_command(app).main(list(arguments), "camels", standalone_mode=False)
         sys.stdout.flush()
-        return status or 0
+        return _fail("stopped", STOPPED) if status == STOPPED else status or 0
+    except KeyboardInterrupt:
+        return _fail("stopped", STOPPED)
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        return 1
     except CamelsError as error:
         return _fail(str(error), error.exit_status)
     except OSError as error:
@@ -68,8 +74,15 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin while the imports run
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
     gc.set_threshold(100_000)  # imports make many objects and little garbage
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed, as some job schedulers leave it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # reported already; Python would try again at exit, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     gc.freeze()  # spares the collection at exit
     sys.exit(status)

@@ -64,7 +64,7 @@ def recall(path: Path, seconds: float, memory_mb: float) -> Run | None:
         run = Run(**stored["run"])
         if stored["checksum"] != _checksum(run):
             return None
-    except (OSError, ValueError, TypeError, KeyError):
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
         return None
     outgrown = {"timeout": seconds > run.fit_seconds, "memout": memory_mb > run.memory_mb}
     return None if outgrown.get(run.status) else run

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 Status = Literal["ok", "timeout", "memout", "not_applicable", "crash", "other"]
 MEGABYTE = 2**20
@@ -43,10 +43,18 @@ class Outcome:
     speed: float = 1  # of the machine that ran it, against the one that asked
 
 
+class Ready(NamedTuple):
+    """A worker has warmed up."""
+
+    pid: int  # not the child's, where Python starts through a launcher, as in a virtual environment on Windows
+    loaded: int  # bytes that libraries and data hold
+
+
 class Pool(Protocol):
     """Somewhere to run jobs. Closing it stops those that are running."""
 
-    size: int
+    @property
+    def size(self) -> int: ...
 
     def submit(self, payload: Payload, job: Job) -> Future[Outcome]: ...
 

@@ -5,6 +5,7 @@ import os
 import platform
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def usable_memory() -> float:
 
 def known_calibration() -> float | None:
     """Seconds that this machine took for the calibration, if it has run it."""
-    with suppress(OSError, ValueError, TypeError):
+    with suppress(OSError, ValueError, TypeError, OverflowError, RecursionError):
         seconds = float(json.loads((home() / "calibration.json").read_text()))
         return seconds if 0.001 <= seconds <= 100 else None
     return None
@@ -40,8 +41,15 @@ def known_calibration() -> float | None:
 
 def calibration() -> float:
     """CPU seconds for a fixed mix of interpreter, arithmetic and memory work, by which donors' times compare."""
-    if (known := known_calibration()) is not None:
-        return known
+    if (seconds := known_calibration()) is None:
+        seconds = _calibrate()
+        with suppress(OSError):  # a cluster node needs no home
+            write_text(home() / "calibration.json", json.dumps(seconds))
+    return seconds
+
+
+@cache
+def _calibrate() -> float:
     numbers = np.sin(np.arange(2**20))
     scattered = np.arange(2**20) * 7919 % 2**20
 
@@ -51,9 +59,7 @@ def calibration() -> float:
         np.sort(numbers[scattered], kind="stable")
         return time.thread_time() - start
 
-    seconds = float(f"{max(0.001, min(once() for _ in range(2))):.2g}")
-    write_text(home() / "calibration.json", json.dumps(seconds))
-    return seconds
+    return float(f"{max(0.001, min(once() for _ in range(2))):.2g}")
 
 
 def describe() -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,7 +59,8 @@ class LocalPool:
 
     def _serve(self, slot: _Slot) -> None:
         try:
-            slot.worker.start()
+            with suppress(OSError):  # each job tries again, and reports why it cannot
+                slot.worker.start()
             while (taken := self._take(slot)) is not None:
                 if taken.future.set_running_or_notify_cancel():
                     try:

@@ -9,24 +9,26 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 import cloudpickle
 import psutil
 
 from camels.errors import CamelsError
-from camels.evaluation.jobs import Job, Outcome
+from camels.evaluation.jobs import Job, Outcome, Ready
 from camels.recommenders.algorithm import NotApplicableError
 
 PR_SET_PDEATHSIG = 1
 
 
-def _die_with_parent() -> None:
-    parent = psutil.Process(os.getppid())
+def _die_with_parent(pid: int) -> None:
+    parent = psutil.Process(pid)
 
     def watch() -> None:
-        while parent.is_running() and os.getppid() == parent.pid:
-            time.sleep(0.5)
+        with suppress(psutil.Error):
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -50,11 +52,11 @@ def _failure(error: Exception) -> Outcome:
     return Outcome("other" if isinstance(error, ImportError | CamelsError) else "crash", message=message)
 
 
-def serve() -> None:
-    _die_with_parent()
+def serve(parent: int) -> None:
+    _die_with_parent(parent)
     faulthandler.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C stops
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libraries print
     process = psutil.Process()
 
@@ -62,7 +64,7 @@ def serve() -> None:
         replies.write(cloudpickle.dumps(message))
         replies.flush()
 
-    sys.path[:] = pickle.load(requests)
+    pickle.load(requests).adopt()
     bare = process.memory_info().rss
     payload, modules = None, 0
     while requests.peek(1):
@@ -78,11 +80,7 @@ def serve() -> None:
                 gc.freeze()  # else each collection walks every object of the libraries
                 modules = len(sys.modules)
             _release_memory()
-            reply(process.memory_info().rss - bare)
+            reply(Ready(process.pid, process.memory_info().rss - bare))
             reply(Outcome("ok", job.work.run(payload)))
         except Exception as error:
             reply(_failure(error))
-
-
-if __name__ == "__main__":
-    serve()

@@ -18,7 +18,8 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
-from camels.evaluation.jobs import MEGABYTE, Job, Outcome, Payload
+from camels.evaluation.imports import Imports
+from camels.evaluation.jobs import MEGABYTE, Job, Outcome, Payload, Ready
 
 POLL_SECONDS = 0.02
 RESERVE_BYTES = 150 * MEGABYTE  # stop before the machine starts killing processes
@@ -27,6 +28,15 @@ THREAD_VARIABLES = [
     *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "RAYON", "NUMBA", "LK")),
     *("VECLIB_MAXIMUM_THREADS", "LK_NUM_BACKEND_THREADS", "IRSPACK_NUM_THREADS_DEFAULT"),
 ]
+# The folder of this very CaMeLS is searched first for CaMeLS alone.
+START = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import camels
+sys.path.append(sys.path.pop(0))
+from camels.evaluation.serve import serve
+serve(int(sys.argv[2]))
+"""
 
 
 class Worker:
@@ -37,14 +47,13 @@ class Worker:
         self._payload_key: str | None = None
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._closed = False
+        self._in_use = threading.Lock()
 
     def start(self) -> None:
         if self._process is not None:
             return
-        package_parent = str(Path(__file__).parents[2])
-        start = f"import sys; sys.path.append({package_parent!r}); from camels.evaluation.serve import serve; serve()"
         self._process = psutil.Popen(
-            [sys.executable, "-P", "-c", start],
+            [sys.executable, "-P", "-c", START, str(Path(__file__).parents[2]), str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("CAMELS_DEBUG") else subprocess.DEVNULL,
@@ -52,11 +61,15 @@ class Worker:
         )
         self._replies = queue.SimpleQueue()
         threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
-        self._send(sys.path)
+        self._send(Imports.of_this_process())
 
     def run(self, payload: Payload, job: Job) -> Outcome:
         if job.memory > job.memory_limit:
             return Outcome("memout", message=f"needs about {job.memory / MEGABYTE:,.0f} MB", memory=job.memory_limit)
+        with self._in_use:
+            return Outcome("other", message="interrupted") if self._closed else self._run(payload, job)
+
+    def _run(self, payload: Payload, job: Job) -> Outcome:
         if self._process is not None and self._process.poll() is not None:
             self._stop()
         try:
@@ -66,8 +79,9 @@ class Worker:
             )
             self._payload_key = payload.key
             outcome = self._supervise(job)
-        except (BrokenPipeError, psutil.NoSuchProcess):
-            outcome = Outcome("crash", message="the worker died")
+        except (OSError, psutil.Error) as error:  # systems differ in what a dead process's pipe raises
+            unborn = Outcome("other", message=f"no worker could be started: {error}")
+            outcome = unborn if self._process is None else Outcome("crash", message="the worker died")
         if outcome.status not in ("ok", "not_applicable"):
             self._stop()
         return outcome
@@ -76,12 +90,13 @@ class Worker:
         """End the current job and all later ones. Safe from any thread."""
         self._closed = True
         if (process := self._process) is not None:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+            _kill_with_children(process)
 
     def close(self) -> None:
-        self._closed = True
-        self._stop()
+        """Returns when the process has gone. Safe from any thread."""
+        self.interrupt()
+        with self._in_use:
+            self._stop()
 
     def _send(self, message: Any) -> None:
         assert self._process is not None
@@ -98,17 +113,19 @@ class Worker:
                 reply = self._replies.get(timeout=POLL_SECONDS)
             except queue.Empty:
                 reply = None
-            if isinstance(reply, Outcome) and reply.status == "crash" and loaded is None:
-                return reply
+            if isinstance(reply, Outcome) and (loaded is None or reply.status == "crash"):
+                return replace(reply, memory=peak)
+            if isinstance(reply, Ready):
+                process = psutil.Process(reply.pid)
             with process.oneshot():
                 cpu, wall = sum(process.cpu_times()[:2]), time.monotonic()
                 resident, asleep = process.memory_info().rss, process.status() == psutil.STATUS_SLEEPING
-            if isinstance(reply, int):
-                loaded = reply
+            if isinstance(reply, Ready):
+                loaded = reply.loaded
             elif loaded is not None:
                 peak = max(peak, resident - loaded)
-                # Windows calls every process running, so there the wall clock counts.
-                spent += wall - last_wall if asleep or psutil.WINDOWS else cpu - last_cpu
+                # Windows and macOS call a process that hangs running, so there the wall clock counts.
+                spent += wall - last_wall if asleep or not psutil.LINUX else cpu - last_cpu
             if isinstance(reply, Outcome):
                 return replace(reply, memory=peak)
             last_cpu, last_wall = cpu, wall
@@ -124,11 +141,17 @@ class Worker:
     def _stop(self) -> None:
         process, self._process, self._payload_key = self._process, None, None
         if process is not None:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+            _kill_with_children(process)
             with suppress(OSError):
                 process.stdin.close()
             process.wait()
+
+
+def _kill_with_children(process: psutil.Process) -> None:
+    with suppress(psutil.Error):
+        for member in [process, *process.children(recursive=True)]:
+            with suppress(psutil.Error):
+                member.kill()
 
 
 def _listen(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:

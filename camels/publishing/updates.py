@@ -3,14 +3,13 @@
 import json
 import re
 import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 from camels.errors import CamelsError, InputError
-from camels.files import write_text
+from camels.files import move, scratch_in, writable_home, write_text
 from camels.publishing.github import GitHub, RefusedError
 from camels.selection.examples import columns
 from camels.selection.release import CHECKSUMS, CURRENT, DAMAGE, MANIFEST, SHIPPED, Release, checksum, downloads
@@ -41,10 +40,9 @@ def newest(github: GitHub, repository: str) -> tuple[str, Fetch]:
 
 def install(fetch: Fetch) -> tuple[Release, bool]:
     """The release now in use, and whether it is new. One small file is replaced last, so a failure changes nothing."""
-    downloads().mkdir(parents=True, exist_ok=True)
+    writable_home()
     before = _current()
-    with tempfile.TemporaryDirectory(prefix=".", dir=downloads()) as scratch:
-        staged = Path(scratch, "release")
+    with scratch_in(downloads()) as staged:
         staged.mkdir()
         fetch(CHECKSUMS, staged / CHECKSUMS)
         sums = _read_checksums(staged)
@@ -52,8 +50,9 @@ def install(fetch: Fetch) -> tuple[Release, bool]:
         fresh = not _is_intact(folder, sums)
         if fresh:
             _fetch_rest(fetch, staged, sums)
-            shutil.rmtree(folder, ignore_errors=True)
-            staged.replace(folder)
+            folder.mkdir(exist_ok=True)
+            for path in staged.iterdir():  # one by one, since another update may be filling this folder with the same
+                move(path, folder / path.name)
     pointer = {"folder": folder.name, "shipped_revision": Release.open(SHIPPED).revision}
     write_text(downloads() / CURRENT, json.dumps(pointer))
     if before.get("folder") != folder.name:

@@ -46,18 +46,22 @@ SETS: dict[str, dict[str, list[str]]] = {
     },
 }
 
-Choice = str | Iterable[str | Algorithm] | None
+Choice = str | Algorithm | Iterable[str | Algorithm] | None
 
 
 def choose(task: Task, choice: Choice = None) -> list[Algorithm]:
     """Resolve ids and the names of sets (`default`, `quick`, `paper`, `all`), as a list or joined by commas."""
-    wanted = ["default"] if choice is None else choice.split(",") if isinstance(choice, str) else choice
+    choice = "default" if choice is None else choice
+    wanted = choice.split(",") if isinstance(choice, str) else [choice] if isinstance(choice, Algorithm) else choice
     chosen: dict[str, Algorithm] = {}
     for entry in wanted:
+        if not isinstance(entry, str | Algorithm):
+            raise InputError(f"algorithms must be ids or of the class camels.Algorithm, not {entry!r:.60}")
         for algorithm in _expand(task, entry.strip()) if isinstance(entry, str) else [entry]:
             if not task.accepts(*algorithm.tasks):
                 raise InputError(f"{algorithm.name} is for {' or '.join(algorithm.tasks)}, and the task is {task.name}")
-            chosen[algorithm.name] = algorithm
+            if chosen.setdefault(algorithm.name, algorithm) != algorithm:
+                raise InputError(f"two different algorithms are named {algorithm.name}")
     if not chosen:
         raise InputError("--algorithms names nothing")
     return list(chosen.values())

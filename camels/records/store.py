@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,14 +79,14 @@ def revision(folder: Path) -> int:
 
 
 def records_of(folder: Path, fingerprint: str, protocol: Protocol) -> list[Record]:
-    """The intact records of one data set, found by their path."""
-    found = []
-    for path in sorted((folder / dataset_folder(protocol.task, fingerprint)).glob("*.json")):
-        try:
+    """The intact records of one data set, found by their path, the oldest first."""
+    found, paths = [], []
+    with suppress(OSError):
+        paths = sorted((folder / dataset_folder(protocol.task, fingerprint)).glob("*.json"))
+    for path in paths:
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
             record = json.loads(path.read_bytes())
             same = (record["fingerprint"], record["protocol"]["hash"]) == (fingerprint, protocol.hash)
             if same and record["id"] == record_id(record):
-                found.append(record)
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue
-    return found
+                found.append((path.stat().st_mtime_ns, record))
+    return [record for _, record in sorted(found, key=lambda dated: dated[0])]

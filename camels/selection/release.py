@@ -13,7 +13,7 @@ from zlib import error as ZlibError
 import numpy as np
 
 from camels.errors import InputError
-from camels.files import home, write_text
+from camels.files import home, move, scratch_in, write_text
 from camels.progress import note
 from camels.protocol.definition import Protocol
 from camels.records.table import ScoreTable
@@ -105,15 +105,18 @@ def write_release(
     folder: Path, pools: list[tuple[ScoreTable, Model]], details: dict[str, Any], picks: dict[str, Any] | None = None
 ) -> None:
     """`details` go into the manifest. Nothing depends on the clock, so the same records give the same bytes."""
-    for table, model in pools:
-        table.save(folder / table_name(table.protocol))
-        model.save(folder / model_name(table.protocol))
     listed = [{"protocol": table.protocol.to_json(), "datasets": len(table)} for table, _ in pools]
     manifest = {"format": FORMAT, "camels_version": __version__, "pools": listed, **details}
-    for name, content in ((PICKS, picks or {}), (MANIFEST, manifest)):
-        write_text(folder / name, json.dumps(content, indent=1, allow_nan=False) + "\n")
     names = sorted(Release(folder, manifest).file_names)
-    write_text(folder / CHECKSUMS, "".join(f"{checksum(folder / name)}  {name}\n" for name in names))
+    with scratch_in(folder) as staged:  # a full disk must not leave the last release half replaced
+        for table, model in pools:
+            table.save(staged / table_name(table.protocol))
+            model.save(staged / model_name(table.protocol))
+        for name, content in ((PICKS, picks or {}), (MANIFEST, manifest)):
+            write_text(staged / name, json.dumps(content, indent=1, allow_nan=False) + "\n")
+        write_text(staged / CHECKSUMS, "".join(f"{checksum(staged / name)}  {name}\n" for name in names))
+        for name in (*names, CHECKSUMS):
+            move(staged / name, folder / name)
     for path in folder.glob("*.npz"):
         if re.fullmatch(r"(scores|model)-[0-9a-f]{12}", path.stem) and path.name not in names:
             path.unlink()  # of a protocol that the folder's last release had
@@ -138,7 +141,7 @@ def open_release(pinned: str | PathLike[str] | None = None) -> Release:
         # What `update` chose stands until a package with a later release from the same repository is installed.
         later = shipped.revision > max(fetched.revision, current["shipped_revision"])
         return shipped if later and shipped.repository in (None, fetched.repository) else fetched
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return shipped
     except DAMAGE:
         note("The downloaded release cannot be read, so the packaged one is used. Run `camels update`.")
