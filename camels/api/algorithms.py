@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.evaluation.cache import library_version
 from camels.protocol.tasks import TASKS
 from camels.recommenders.portfolio import ALGORITHMS, SETS, choose
 
 
+@checked
 def algorithms(task: str | None = None) -> dict[str, Any]:
     """Every algorithm, or those of one task, with its settings and the sets that it belongs to."""
     members = {

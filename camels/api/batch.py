@@ -58,7 +58,7 @@ def donate_all(
         for number, entry in enumerate(listed, 1):
             note(f"[{number}/{len(listed)}] {entry.path.name} {entry.task or ''}")
             try:
-                dataset = load(entry.path, data_options(options) | ({"task": entry.task} if entry.task else {}))  # type: ignore[arg-type]
+                dataset = load(entry.path, data_options(options) | ({"task": entry.task} if entry.task else {}))
                 paths.append(
                     str(_complete(dataset, entry.about, folder, algorithms, entry.folds or folds, pool, limits))
                 )
@@ -108,5 +108,5 @@ def _complete(
     require_success(list(kept.values()))
     path = store.write(make_record(dataset, features, list(kept.values()), limits, about), folder)
     for outdated in {folder / record_path(record) for record in earlier} - {path}:
-        outdated.unlink()
+        outdated.unlink(missing_ok=True)
     return path

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
 
+from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.api.outputs import output_path
 from camels.api.predict import subject_of
@@ -25,6 +26,7 @@ from camels.selection.knowledge import Knowledge
 from camels.selection.objective import Measure, Objective, measure_for
 
 
+@checked
 def build(
     data: Any,
     algorithms: Choice = None,
@@ -45,8 +47,6 @@ def build(
 
     For rating data, `ranker` makes the lists: `best`, `none` or names. It is `best` unless the algorithm is given.
     """
-    if unknown := options.keys() - DataOptions.__optional_keys__:
-        raise InputError(f"unknown option {min(unknown)!r}")
     if any(limit is not None and not limit > 0 for limit in (max_time, max_memory)):
         raise InputError("--max-time and --max-memory must be above 0")
     target = None if out is None else output_path("--out", out, data, tuned)

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.data import catalogue
 from camels.data.download import is_cached
 from camels.records.table import Listing
 from camels.selection.release import open_release
 
 
+@checked
 def datasets(search: str | None = None) -> dict[str, Any]:
     """The catalogue and the named data sets on record, or those whose name, family or domain contains `search`."""
     listings: dict[str, Listing] = {}

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from camels.api.batch import donate_all, read_manifest
 from camels.api.evaluate import measure_dataset, require_success
+from camels.api.keywords import checked
 from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
 from camels.data import catalogue
 from camels.errors import CamelsError, InputError
@@ -24,6 +25,7 @@ from camels.records.table import OK
 from camels.selection.release import open_release
 
 
+@checked
 def donate(
     data: Any,
     algorithms: Choice = None,

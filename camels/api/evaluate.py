@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Unpack
 
+from camels.api.keywords import checked
 from camels.api.options import RunOptions, data_options, limits_of, pool_of
 from camels.errors import CamelsError
 from camels.evaluation.jobs import Pool
@@ -18,6 +19,7 @@ from camels.records.table import COSTS
 from camels.selection.objective import measure_for
 
 
+@checked
 def evaluate(
     data: Any,
     algorithms: Choice = None,

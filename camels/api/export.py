@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.errors import InputError
 from camels.protocol.metrics import METRICS
@@ -19,6 +20,7 @@ from camels.selection.trust import trusted_tables
 FORMATS = ("parquet", "csv", "aslib")
 
 
+@checked
 def load_records(source: Folder | None = None) -> Tables:
     """The frames `datasets`, `features`, `runs`, `scores` and `folds`.
 
@@ -28,6 +30,7 @@ def load_records(source: Folder | None = None) -> Tables:
     return tidy(score_tables(source))
 
 
+@checked
 def export(
     out: Folder, records: Folder | None = None, *, format: str | Iterable[str] = FORMATS, metric: str | None = None
 ) -> dict[str, Any]:

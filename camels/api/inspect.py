@@ -2,10 +2,12 @@
 
 from typing import Any, Unpack
 
+from camels.api.keywords import checked
 from camels.features.describe import describe
 from camels.protocol.dataset import DataOptions, load
 
 
+@checked
 def inspect(data: Any, **options: Unpack[DataOptions]) -> dict[str, Any]:
     """Read and prepare `data`, and return its fingerprint, task, counts and features."""
     dataset = load(data, options)

@@ -5,7 +5,6 @@ from contextlib import closing
 from os import PathLike
 from typing import Any, cast
 
-from camels.errors import InputError
 from camels.evaluation.jobs import Pool
 from camels.evaluation.limits import Limits
 from camels.files import writable_home
@@ -24,8 +23,6 @@ class RunOptions(DataOptions, total=False):
 
 
 def data_options(options: Mapping[str, Any]) -> DataOptions:
-    if unknown := options.keys() - RunOptions.__optional_keys__:
-        raise InputError(f"unknown option {min(unknown)!r}")
     return cast(DataOptions, {name: options[name] for name in DataOptions.__optional_keys__ & options.keys()})
 
 

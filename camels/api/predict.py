@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from camels.api.keywords import checked
 from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
 from camels.data import catalogue
 from camels.errors import InputError
@@ -11,12 +12,14 @@ from camels.features.describe import describe
 from camels.features.measures import shape_of
 from camels.protocol.dataset import DataOptions, Dataset, load, protocol_for
 from camels.protocol.tasks import TASKS
+from camels.recommenders.algorithm import Algorithm
 from camels.recommenders.portfolio import ALGORITHMS, Choice, choose
 from camels.selection.advice import Subject, Wishes, advise
 from camels.selection.knowledge import Knowledge
 from camels.selection.objective import Objective, measure_for
 
 
+@checked
 def predict(
     data: Any,
     algorithms: Choice = None,
@@ -44,20 +47,25 @@ def predict(
         dataset = load(data, reading, download=False)
         subject = subject_of(dataset, knowledge)
     task = TASKS[subject.protocol.task]
-    names = None if algorithms is None else {algorithm.name for algorithm in choose(task, algorithms)}
-    wishes = Wishes(measure_for(task, metric, objective), names, max_time, max_memory)
+    named = None if algorithms is None else {algorithm.name: algorithm for algorithm in choose(task, algorithms)}
+    wishes = Wishes(measure_for(task, metric, objective), named, max_time, max_memory)
     advice = advise(knowledge, subject, wishes)
     if dataset is None:
         assert subject.known is not None
         return {"fingerprint": subject.known.datasets[0].fingerprint} | _origin(subject) | advice
     if confirm:
-        advice = _confirm(dataset, knowledge, subject, wishes, advice, confirm, folds, options)
+        # A record may name an algorithm whose code is not here.
+        at_hand = named.get if named else ALGORITHMS.find
+        leaders = list(filter(None, (at_hand(entry["algorithm"]) for entry in advice["ranking"])))[:confirm]
+        advice = _confirm(dataset, knowledge, subject, wishes, advice, leaders, folds, options)
     return dataset.summary() | _origin(subject) | advice
 
 
 def subject_of(dataset: Dataset, knowledge: Knowledge) -> Subject:
     known = knowledge.measured(dataset.protocol, dataset.fingerprint)
-    exact = known is not None and known.features_of(0)["rows"] == len(dataset.prepared.data)
+    # A private record's features are rounded, and a local one's may be those of an older CaMeLS.
+    rows = len(dataset.prepared.data)
+    exact = known is not None and known.datasets[0].public and known.features_of(0)["rows"] == rows
     features = known.features_of(0) if known is not None and exact else describe(dataset)
     return Subject(dataset.protocol, features, dataset.unpruned, known)
 
@@ -86,7 +94,7 @@ def _confirm(
     subject: Subject,
     wishes: Wishes,
     advice: dict[str, Any],
-    count: int,
+    leaders: list[Algorithm],
     folds: int | None,
     options: RunOptions,
 ) -> dict[str, Any]:
@@ -96,7 +104,6 @@ def _confirm(
     from camels.records import store
     from camels.records.record import About, make_record
 
-    leaders = [ALGORITHMS[entry["algorithm"]] for entry in advice["ranking"][:count]]
     limits = limits_of(options)
     with pool_of(options) as pool:
         results = run_algorithms(dataset, leaders, pool, limits, folds)

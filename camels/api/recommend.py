@@ -1,12 +1,13 @@
 """Lists and scores from a built model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from camels.api.keywords import checked
 from camels.api.outputs import output_path
 from camels.errors import InputError
 from camels.models.file import load
@@ -16,11 +17,13 @@ from camels.models.tables import write_table
 from camels.progress import note
 
 
+@checked
 def load_model(path: str | PathLike[str]) -> Recommender:
     """Open what `build` saved. It needs no recommender library, and runs no code from the file."""
     return load(Path(path).expanduser())
 
 
+@checked
 def recommend(
     model: Recommender | str | PathLike[str],
     user: Any = None,
@@ -28,7 +31,7 @@ def recommend(
     n: int = 10,
     everyone: bool = False,
     pairs: Any = None,
-    columns: Any = None,
+    columns: str | Mapping[str, object] | Sequence[str] | None = None,
     out: str | PathLike[str] | None = None,
 ) -> dict[str, Any]:
     """The top `n` unseen items for a user, a list of users or `everyone`; or the scores of `pairs`.

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.errors import CamelsError, InputError
 from camels.publishing.server import named_repository
@@ -15,6 +16,7 @@ from camels.selection.release import MANIFEST, Release, write_release
 from camels.selection.trust import trusted_tables
 
 
+@checked
 def release(
     out: Folder,
     records: Folder = "records",

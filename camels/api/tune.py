@@ -3,6 +3,7 @@
 import json
 from typing import Any, Unpack
 
+from camels.api.keywords import checked
 from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
 from camels.api.outputs import output_path
 from camels.errors import CamelsError, InputError
@@ -28,6 +29,7 @@ from camels.tuning.samplers import check_sampler
 from camels.tuning.search import Search
 
 
+@checked
 def tune(
     data: Any,
     algorithms: Choice = None,

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.errors import CamelsError, InputError
 from camels.progress import note
@@ -13,6 +14,7 @@ from camels.publishing.updates import install, newest
 from camels.selection.release import CHECKSUMS, Release
 
 
+@checked
 def update(repo: str | None = None, *, source: Folder | None = None) -> dict[str, Any]:
     """Fetch the newest release of `repo`, or copy the one in the folder `source`; check it, and use it from now on."""
     if source is not None and repo is not None:

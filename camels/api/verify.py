@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from camels.api.options import Folder, RunOptions, data_options
+from camels.api.keywords import checked
+from camels.api.options import Folder, RunOptions
 from camels.errors import InputError
 from camels.progress import printable
 from camels.recommenders.portfolio import Choice
@@ -14,6 +15,7 @@ from camels.records.problems import Problem
 from camels.records.verification import file_problems, files_at, folder_of, is_marked
 
 
+@checked
 def verify(
     paths: Folder | Iterable[Folder] | None = None,
     *,
@@ -34,7 +36,6 @@ def verify(
     `retract` is a reason to retract the records for. With `base`, `paths` is a git clone, and what its commit `head`
     changes is checked as a donation; `summary` is a file for the reviewer's report.
     """
-    data_options(options)
     given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths or ()]
     modes = {"--data": data, "--manifest": manifest, "--retract": retract, "--base": base}
     chosen = [name for name, value in modes.items() if value is not None]

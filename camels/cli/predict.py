@@ -47,7 +47,7 @@ def command(
     report = camels.predict(data, algorithms, confirm=confirm, folds=folds, **wishes, **sources, **options)
     output.emit(report, as_json, _show)
     if not as_json:
-        _suggest(report, data, options, {"metric": metric, "objective": objective})
+        _suggest(report, data, options, {"algorithms": algorithms, **wishes, **sources})
 
 
 def _show(report: output.Report) -> None:
@@ -71,6 +71,8 @@ def _show(report: output.Report) -> None:
 
 def _remarks(report: output.Report) -> list[str]:
     remarks = [f"Left out: {entry['algorithm']} {entry['reason']}." for entry in report["excluded"]]
+    if report["unrecorded"]:
+        remarks.append(f"No record has {', '.join(report['unrecorded'])}; `camels evaluate` can measure that.")
     if "confirmed" in report:
         remarks.append(f"The first {len(report['confirmed'])} were run on your data and stand in their measured order.")
         remarks += [f"{name} ended as {status}." for name, status in report["failed"].items()]

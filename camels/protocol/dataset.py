@@ -1,5 +1,6 @@
 """A user's data under the protocol: read, prepared and identified."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -24,7 +25,7 @@ class DataOptions(TypedDict, total=False):
     """Keywords of every function that takes data."""
 
     task: str | None
-    columns: Any
+    columns: str | Mapping[str, object] | Sequence[str] | None
     split: str
     min_rating: float | None
     min_user_rows: int
@@ -80,8 +81,6 @@ class Dataset:
 def load(data: Any, options: DataOptions, download: bool = True) -> Dataset:
     from camels.data.reading.read import read
 
-    if unknown := options.keys() - DataOptions.__optional_keys__:
-        raise InputError(f"unknown option {min(unknown)!r}")
     return from_rows(read(data, options.get("columns"), download=download), options)
 
 

@@ -58,7 +58,10 @@ class Knowledge:
         )
         own = store.records_of(store.local_folder(), fingerprint, protocol) if self.local else []
         latest = build_tables(map(store.Donation, fresh or []))
-        return join([*latest, *filter(len, shared), *build_tables(map(store.Donation, own))])
+        # The newest of the longest runs stands: a median would mix an algorithm with what it was before an edit.
+        own.sort(key=lambda record: max((result.get("folds", 0) for result in record["results"]), default=0))
+        earlier = [table for record in reversed(own) for table in build_tables([store.Donation(record)])]
+        return join([*latest, *filter(len, shared), *earlier])
 
     def named(self, name: str, protocols: list[Protocol]) -> ScoreTable | None:
         """The reproduced row of that name. Anyone can type a name, so it counts only where the data was checked."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 
 from camels.errors import InputError
 from camels.protocol.metrics import METRICS
@@ -32,15 +33,17 @@ def measure_for(task: Task, metric: str | None = None, objective: Objective | No
     if metric is not None:
         raise InputError("give --metric or --objective, not both")
     if callable(objective):
-        return Measure("objective", (), objective, True)
+        return Measure("objective", (), lambda values: _number(objective(values)), True)
     weights = _parse(objective) if isinstance(objective, str) else objective
-    if not (all(0 <= weight < math.inf for weight in weights.values()) and sum(weights.values()) > 0):
-        raise InputError("the weights of --objective must be positive; each metric's direction is known")
+    numbers = all(isinstance(weight, Real) for weight in weights.values())
+    if not (numbers and all(0 <= weight < math.inf for weight in weights.values()) and sum(weights.values()) > 0):
+        raise InputError("the weights of --objective must be positive numbers; each metric's direction is known")
     terms = [(_single(task, name), weight / sum(weights.values())) for name, weight in weights.items()]
 
     def weighted_geometric_mean(values: Values) -> float:
+        # In this order, max() leaves an unknown score NaN. As 0 it would be the best of errors.
         return math.prod(
-            (max(0, term.score(values)) + NEGLIGIBLE.get(term.name, 1e-6))
+            (max(term.score(values), 0) + NEGLIGIBLE.get(term.name, 1e-6))
             ** (share if term.higher_is_better else -share)
             for term, share in terms
         )
@@ -49,8 +52,14 @@ def measure_for(task: Task, metric: str | None = None, objective: Objective | No
     return Measure("objective", needs, weighted_geometric_mean, True)
 
 
+def _number(answer: object) -> float:
+    if not isinstance(answer, Real):
+        raise InputError(f"the objective must return a number, not {answer!r:.60}")
+    return float(answer)
+
+
 def _single(task: Task, name: str) -> Measure:
-    name = name.strip()
+    name = str(name).strip()
     if (cost := name.lower().replace("-", "_")) in COSTS:
         return Measure(cost, (cost,), lambda values: values[cost], False)
     if cost in ("runtime", "time"):
