@@ -61,13 +61,13 @@ def data_cases(file: Path, model: Path, user: int) -> list[Case]:
     ]
 
 
-def records_cases(records: Path) -> list[Case]:
+def records_cases(records: Path, release: Path) -> list[Case]:
     return [
         Case("verify", records, {}),
         Case("release", None, {"records": records, "out": "release"}),
         Case("benchmark", None, {"records": records}),
         Case("export", None, {"records": records, "out": "tables"}),
-        Case("update --from", None, {"source": Path(camels.__file__).parent / "shipped"}),
+        Case("update --from", None, {"source": release}),
         Case("site", None, {"records": records, "out": "site"}),
         Case("datasets", None, {}),
         Case("algorithms", None, {}),
@@ -111,6 +111,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="*", default=[20_000, 2_000_000], help="none: only the records")
     parser.add_argument("--records", type=Path, default=ROOT / "records")
+    parser.add_argument("--release", type=Path, default=ROOT / "camels" / "shipped", help="for update --from")
     parser.add_argument("--skip", nargs="+", default=[], choices=camels.COMMANDS, metavar="COMMAND")
     parser.add_argument("--quick", action="store_true", help=f"skip {', '.join(SLOW)}")
     options = parser.parse_args()
@@ -122,7 +123,7 @@ def main() -> None:
             print_table([f"{rows:,} rows" for rows in options.rows], wanted)
         print(f"`build` fits {BUILT}. `--confirm`, `evaluate`, `donate` and `tune` run {MEASURED} on one fold.\n")
     count = sum(1 for _ in options.records.rglob("*.json"))
-    cases = [(case,) for case in records_cases(options.records) if case.command not in skipped]
+    cases = [(case,) for case in records_cases(options.records, options.release) if case.command not in skipped]
     print_table([f"{count:,} records"], cases)
 
 
