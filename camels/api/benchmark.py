@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.errors import InputError
 from camels.protocol.metrics import METRICS
@@ -13,6 +14,7 @@ from camels.selection.release import open_release
 from camels.selection.trust import trusted_tables
 
 
+@checked
 def benchmark(
     records: Folder | None = None, *, metric: str | None = None, learner: Any = None, published: Folder | None = None
 ) -> dict[str, Any]:

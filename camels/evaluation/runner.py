@@ -56,8 +56,6 @@ def run_algorithms(
     missing = [trial for trial in missing if all(run.status == "ok" for run in runs[trial.algorithm.name].values())]
     if missing:
         bench = Bench(key, dataset.ordered.data, protocol, task)
-        if protocol.split == "temporal":
-            bench.make_fold(0)  # unusable times are the user's error, not each algorithm's
 
         def keep(trial: Trial, outcome: Outcome) -> None:
             run = runs[trial.algorithm.name][trial.fold] = _as_run(outcome, limits)

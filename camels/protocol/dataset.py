@@ -13,6 +13,7 @@ from camels.data.prepare import Prepared, prepare, prune
 from camels.data.raw import RawRows
 from camels.errors import InputError
 from camels.protocol.definition import Protocol
+from camels.protocol.splits import later_rows
 from camels.protocol.tasks import TASKS, Task
 
 if TYPE_CHECKING:
@@ -100,6 +101,8 @@ def from_rows(raw: RawRows, options: DataOptions, pruned: bool = True) -> Datase
     del raw  # the rows as read are the largest thing in memory
     prepared = prune(everything, protocol.min_user_rows, protocol.max_user_rows) if pruned else everything
     _check_usable(prepared, task)
+    if pruned and protocol.split == "temporal":
+        later_rows(prepared.data)  # refuses times that cannot be split
     return Dataset(protocol, prepared, everything.data.shape, *labels, rows_read, columns, reason)
 
 

@@ -38,16 +38,24 @@ def deal(data: Interactions, seed: int, hands: int = FOLDS) -> np.ndarray:
     return folds
 
 
+def later_rows(data: Interactions) -> np.ndarray:
+    """About the last fifth. Rows of one moment stay together, so nothing in training is as late as a test row."""
+    assert data.times is not None
+    moments, rows = np.unique(data.times, return_counts=True)
+    earlier = np.cumsum(rows) / len(data)
+    cut = np.abs(earlier[:-1] - (1 - 1 / FOLDS)).argmin() if len(moments) > 1 else 0
+    if not 0.5 <= earlier[cut] <= 0.99:
+        raise InputError(
+            f"--split temporal needs a past and a future, and {rows.max() / len(data):.0%} of rows share one time"
+        )
+    later: np.ndarray = data.times > moments[cut]
+    return later
+
+
 def make_fold(data: Interactions, protocol: Protocol, fold: int) -> Fold:
     """`data` must be in canonical order."""
     if protocol.split == "random":
         tested = deal(data, protocol.seed) == fold
     else:
-        assert data.times is not None
-        moments, rows = np.unique(data.times, return_counts=True)
-        if len(moments) < 2:
-            raise InputError("--split temporal needs different times, and every row has the same")
-        # Rows of one moment stay together, so that nothing in training is as late as a test row.
-        cut = np.abs(np.cumsum(rows[:-1]) - len(data) * (1 - 1 / FOLDS)).argmin()
-        tested = data.times > moments[cut]
+        tested = later_rows(data)
     return Fold(data.take(~tested), data.take(tested), data.scale)

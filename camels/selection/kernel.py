@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 MOST_CENTRES = 300  # beyond this many data sets, the heaviest stand for the rest, which bounds the model's size
-LINEAR, RADIAL, NOISE = 0.5, 3.0, 0.08  # prior variances
-REACH = 1.3  # of the radial part, in typical distances along one feature
+LINEAR, RADIAL, NOISE = 0.7, 4.0, 0.08  # prior variances
+REACH = 1.6  # of the radial part, in typical distances along one feature
 
 
 def squared_distances(left: np.ndarray, right: np.ndarray) -> np.ndarray:

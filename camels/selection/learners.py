@@ -43,7 +43,7 @@ def _reliability(features: Features) -> np.ndarray:
     evidence = features["rows"] / 30
     if "probe_hits" in features:
         evidence = np.where(np.isnan(features["probe_hits"]), evidence, features["probe_hits"])
-    return evidence / (evidence + 60)
+    return evidence / (evidence + 100)
 
 
 def _fit_relative(fit: Callable[[np.ndarray, np.ndarray, np.ndarray], Any], examples: Examples) -> Relative:

@@ -60,7 +60,7 @@ class Problem:
             try:
                 self._validation_folds[number] = self.validation.make_fold(number)
             except InputError:
-                raise InputError("tuning with --split temporal needs at least three different times") from None
+                raise InputError("tuning with --split temporal needs more different times") from None
         return self._validation_folds[number]
 
     @cached_property

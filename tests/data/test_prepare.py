@@ -87,6 +87,8 @@ def test_the_task_follows_from_the_values_or_is_asked_for(tmp_path, header, valu
     [
         (synthetic.clicks(), {"task": "rating"}, "implicit feedback"),
         (synthetic.clicks(), {"split": "temporal"}, "time column"),
+        (synthetic.ratings().assign(timestamp=T), {"split": "temporal"}, "100% of rows share one time"),
+        (synthetic.ratings().assign(timestamp=lambda rows: T + (rows.index > 0)), {"split": "temporal"}, "one time"),
         (synthetic.ratings(), {"split": "yearly"}, "--split"),
         (synthetic.ratings(), {"task": "rating", "min_rating": 4}, "--min-rating"),
         (synthetic.ratings(), {"min_user_rows": 500}, "--min-user-rows"),
