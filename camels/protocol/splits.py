@@ -54,8 +54,5 @@ def later_rows(data: Interactions) -> np.ndarray:
 
 def make_fold(data: Interactions, protocol: Protocol, fold: int) -> Fold:
     """`data` must be in canonical order."""
-    if protocol.split == "random":
-        tested = deal(data, protocol.seed) == fold
-    else:
-        tested = later_rows(data)
+    tested = deal(data, protocol.seed) == fold if protocol.split == "random" else later_rows(data)
     return Fold(data.take(~tested), data.take(tested), data.scale)
