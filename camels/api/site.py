@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.errors import InputError, require
 from camels.progress import note
@@ -16,6 +17,7 @@ from camels.selection.release import open_release
 from camels.selection.trust import trusted_tables
 
 
+@checked
 def site(
     out: Folder,
     records: Folder | None = None,
