@@ -16,7 +16,8 @@ from camels.protocol.dataset import Dataset, load
 from camels.protocol.splits import fold_count
 from camels.recommenders.portfolio import Choice, choose
 from camels.records import store
-from camels.records.record import About, make_record, record_path
+from camels.records.record import About, Record, make_record, record_path
+from camels.rounding import significant
 
 
 class Listed(NamedTuple):
@@ -76,13 +77,12 @@ def _complete(
     """Write the data set's record. One that an earlier run left lends its results, and gives way if anything is new."""
     wanted = choose(dataset.task, algorithms)
     blank = make_record(dataset, {}, [], limits, about)
-    same_hand = ("dataset", "donor", "machine")
     earlier = [
         record
         for record in store.records_of(folder, dataset.fingerprint, dataset.protocol)
-        if all(record.get(key) == blank.get(key) for key in same_hand)
+        if _maker(record) == _maker(blank)
     ]
-    kept: dict[str, Result] = {result["algorithm"]: result for record in earlier for result in record["results"]}
+    kept = {result["algorithm"]: _retimed(result, record, blank) for record in earlier for result in record["results"]}
     enough = fold_count(len(dataset.prepared.data), dataset.protocol, folds)
 
     def settled(result: Result) -> bool:
@@ -110,3 +110,14 @@ def _complete(
     for outdated in {folder / record_path(record) for record in earlier} - {path}:
         outdated.unlink(missing_ok=True)
     return path
+
+
+def _maker(record: Record) -> tuple[Any, ...]:
+    """One machine's calibration varies a little, so that is no sign of another hand."""
+    return record["dataset"], record.get("donor"), record["machine"] | {"calibration_seconds": None}
+
+
+def _retimed(result: Result, old: Record, new: Record) -> Result:
+    ratio = new["machine"]["calibration_seconds"] / old["machine"]["calibration_seconds"]
+    times = ("fit_seconds", "score_seconds") if result["status"] == "ok" else ()
+    return result | {name: significant(result[name] * ratio, 3) for name in times}

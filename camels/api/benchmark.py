@@ -3,15 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from camels.api.export import score_tables
 from camels.api.keywords import checked
 from camels.api.options import Folder
 from camels.errors import InputError
 from camels.protocol.metrics import METRICS
-from camels.records.store import read_donations
 from camels.selection.benchmark import FEWEST_FAMILIES, HEADLINE, benchmark_report
 from camels.selection.learners import learner_for
-from camels.selection.release import open_release
-from camels.selection.trust import trusted_tables
 
 
 @checked
@@ -24,10 +22,7 @@ def benchmark(
     `learner` joins the comparison, and `published` is a folder with the score tables of two papers.
     """
     metrics = HEADLINE if metric is None else [METRICS[name.strip()].name for name in metric.split(",")]
-    if records is None and not (Path("records").is_dir() and Path("schema/record.schema.json").is_file()):
-        tables = open_release().tables()
-    else:
-        tables = trusted_tables(read_donations(Path(records or "records")))
+    tables = score_tables(records)
     papers = {}
     if published is not None:
         from camels.selection.published import published_report

@@ -11,7 +11,7 @@ from camels.protocol.metrics import METRICS
 from camels.protocol.tasks import TASKS
 from camels.publishing.aslib import write_scenario
 from camels.publishing.tidy import Tables, tidy, write_frame
-from camels.records.schema import SCHEMA_FILE
+from camels.records.schema import clone_records
 from camels.records.store import read_donations
 from camels.records.table import ScoreTable
 from camels.selection.release import MANIFEST, open_release
@@ -54,8 +54,8 @@ def export(
 
 def score_tables(source: Folder | None) -> list[ScoreTable]:
     folder = Path(source or "")
-    if (folder / SCHEMA_FILE).is_file() and (folder / "records").is_dir():
-        folder /= "records"
+    if cloned := clone_records(folder):
+        folder = cloned
     elif source is None or (folder / MANIFEST).is_file():
         return open_release(source).tables()
     if not (tables := trusted_tables(read_donations(folder))):

@@ -11,7 +11,7 @@ from camels.errors import InputError, require
 from camels.progress import note
 from camels.publishing.server import find_repository, named_repository, web_host
 from camels.publishing.site.output import check_destination, deliver
-from camels.records.schema import SCHEMA_FILE
+from camels.records.schema import clone_records
 from camels.records.store import read_donations
 from camels.selection.release import open_release
 from camels.selection.trust import trusted_tables
@@ -40,10 +40,10 @@ def site(
         raise InputError(f"{out} is where the site's sources are; choose another folder, such as build/site")
     check_destination(destination)
     release, url = open_release(model), _repository_url(repo)
-    if records is None and not (Path("records").is_dir() and Path(SCHEMA_FILE).is_file()):
+    if (folder := records or clone_records(Path())) is None:
         content = Content(release.tables(), [], release, url)
     else:
-        donations = read_donations(Path(records or "records").expanduser())
+        donations = read_donations(Path(folder).expanduser())
         content = Content(trusted_tables(donations), donations, release, url)
     note(f"Building the site from {content.records:,} records")
     with TemporaryDirectory(prefix="camels-site-") as scratch:

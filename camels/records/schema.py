@@ -15,6 +15,11 @@ SCHEMA_FILE = "schema/record.schema.json"
 MOST_FAULTS = 20
 
 
+def clone_records(folder: Path) -> Path | None:
+    """Its records, if `folder` is a clone of a CaMeLS repository."""
+    return folder / "records" if (folder / SCHEMA_FILE).is_file() and (folder / "records").is_dir() else None
+
+
 @cache
 def schema() -> dict[str, Any]:
     """From inside the package in a wheel, and from beside it in a clone."""

@@ -133,7 +133,11 @@ def test_a_batch_resumes_and_refreshes_features_without_running_again(cli, tmp_p
         return json.loads(path.read_text())
 
     first = donate("irspack.EASE")
+    calibration = tmp_path / "home" / "calibration.json"
+    measured = calibration.read_text()
+    calibration.write_text("7.5")
     assert donate("irspack.EASE") == first
+    calibration.write_text(measured)
     monkeypatch.setattr("camels.features.describe.VERSION", 99)
     refreshed = donate("irspack.EASE,irspack.TopPop")
     assert refreshed["features"]["version"] == 99
