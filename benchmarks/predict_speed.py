@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 from pyarrow import csv
-from timing import CAMELS, compare, measure
+from timing import CAMELS, compare
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
 from make_ratings import make_ratings
@@ -29,13 +29,12 @@ def main(shared: Path, sizes: list[int]) -> None:
             csv.write_csv(table, ratings)
             csv.write_csv(table.drop("rating"), clicks)
             del table
+            ours = [[*CAMELS, "predict", file] for file in (ratings, clicks)]
             if rows > LARGEST_BASELINE:
-                print(
-                    f"| {rows:,} | | {measure(*CAMELS, 'predict', ratings)} | | {measure(*CAMELS, 'predict', clicks)} | |"
-                )
+                rating, ranking = compare(ours, 1)
+                print(f"| {rows:,} | | {rating} | | {ranking} | |")
                 continue
-            baseline = [sys.executable, shared / "baselines" / "paper_predict.py", ratings]
-            commands = [baseline, [*CAMELS, "predict", ratings], [*CAMELS, "predict", clicks]]
+            commands = [[sys.executable, shared / "baselines" / "paper_predict.py", ratings], *ours]
             paper, rating, ranking = compare(commands, 5 if rows <= 10**6 else 1)
             faster, slower = paper.seconds / rating.seconds, ranking.seconds / paper.seconds
             print(f"| {rows:,} | {paper} | {rating} | {faster:.1f}x | {ranking} | {slower:.1f}x |", flush=True)
