@@ -19,9 +19,7 @@ LARGEST_BASELINE = 25_000_000
 
 
 def main(shared: Path, sizes: list[int]) -> None:
-    print(
-        "| Rows | paper_predict.py | Rating | Speed-up | Ranking | Time against the paper's |\n|---|---|---|---|---|---|"
-    )
+    print("| Rows | paper_predict.py | Rating | Speed-up | Ranking | Its time over theirs |\n|---|---|---|---|---|---|")
     for rows in sizes:
         with tempfile.TemporaryDirectory() as folder:
             ratings, clicks = Path(folder, "ratings.csv"), Path(folder, "clicks.csv")
