@@ -14,7 +14,7 @@ from camels.protocol.dataset import DataOptions, Dataset, load
 from camels.protocol.definition import Protocol
 from camels.protocol.splits import FOLDS
 from camels.protocol.tasks import TASKS
-from camels.recommenders.portfolio import ALGORITHMS, SETS, Choice, choose
+from camels.recommenders.portfolio import ALGORITHMS, SETS, Choice, choose, listed
 from camels.records import marks
 from camels.records.parsing import parse, read_bytes
 from camels.records.problems import WHOLE_FILE, Problem
@@ -46,7 +46,7 @@ class Rerun:
         if self.algorithms is None:
             return None
         names = []
-        for entry in self.algorithms.split(",") if isinstance(self.algorithms, str) else self.algorithms:
+        for entry in listed(self.algorithms):
             word = entry.strip() if isinstance(entry, str) else entry.name
             if tasks := [TASKS[task] for task in SETS if word.lower() in ("all", *SETS[task])]:
                 names += [algorithm.name for task in tasks for algorithm in choose(task, word)]

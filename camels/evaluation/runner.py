@@ -124,7 +124,10 @@ def _sum_up(algorithm: Algorithm, by_fold: dict[int, Run], metrics: Sequence[Met
         "scores": {},
     }
     if failed:
-        bounds = {"timeout": {"fit_seconds": failed.fit_seconds}, "memout": {"memory_mb": int(failed.memory_mb)}}
+        bounds: dict[str, Result] = {
+            "timeout": {"fit_seconds": failed.fit_seconds},
+            "memout": {"memory_mb": int(failed.memory_mb)},
+        }
         return result | bounds.get(failed.status, {}) | {"message": failed.message}
     defined = [metric for metric in metrics if all(metric.name in run.scores for run in runs)]
     by_metric = {metric.name: [run.scores[metric.name] for run in runs] for metric in defined}

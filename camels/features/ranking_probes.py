@@ -66,7 +66,7 @@ def _linear(exam: Exam) -> Scores:
             yield "ridge", scores * diagonal
         yield f"ease_{name}", scores
         if name != "dropout":
-            yield f"slim_{name}", exam.history @ _refitted(exam.gram, inverse, penalties / 2.5)
+            yield f"slim_{name}", exam.history @ _refitted(exam.gram, inverse, float(penalties) / 2.5)
 
 
 def _refitted(gram: np.ndarray, inverse: np.ndarray, penalty: float) -> np.ndarray:

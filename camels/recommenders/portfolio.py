@@ -49,12 +49,15 @@ SETS: dict[str, dict[str, list[str]]] = {
 Choice = str | Algorithm | Iterable[str | Algorithm] | None
 
 
+def listed(choice: str | Algorithm | Iterable[str | Algorithm]) -> Iterable[str | Algorithm]:
+    return choice.split(",") if isinstance(choice, str) else [choice] if isinstance(choice, Algorithm) else choice
+
+
 def choose(task: Task, choice: Choice = None) -> list[Algorithm]:
     """Resolve ids and the names of sets (`default`, `quick`, `paper`, `all`), as a list or joined by commas."""
     choice = "default" if choice is None else choice
-    wanted = choice.split(",") if isinstance(choice, str) else [choice] if isinstance(choice, Algorithm) else choice
     chosen: dict[str, Algorithm] = {}
-    for entry in wanted:
+    for entry in listed("default" if choice is None else choice):
         if not isinstance(entry, str | Algorithm):
             raise InputError(f"algorithms must be ids or of the class camels.Algorithm, not {entry!r:.60}")
         for algorithm in _expand(task, entry.strip()) if isinstance(entry, str) else [entry]:

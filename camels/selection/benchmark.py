@@ -64,7 +64,7 @@ def _held_out_costs(table: ScoreTable) -> np.ndarray:
     predicted = np.empty(table.costs.shape)
     for tested in family_folds(table.families, 10):
         coefficients = fit_costs(table.take(~tested))
-        for row in np.flatnonzero(tested):
+        for row in np.flatnonzero(tested).tolist():
             shape = training_shape(shape_of(table.features_of(row)))
             predicted[row] = predict_costs(coefficients, table.algorithms, table.protocol.task, shape)
     return predicted
@@ -186,5 +186,5 @@ def _ablations(contest: Contest, allowed: np.ndarray) -> dict[str, Any]:
     } | {round(0.9 * len(examples)): by_features["all"]}
     return {
         "features": {label: significant(value, 4) for label, value in by_features.items()},
-        "datasets": {str(count): significant(value, 4) for count, value in by_size.items()},
+        "datasets": {str(count): significant(float(value), 4) for count, value in by_size.items()},
     }

@@ -98,4 +98,4 @@ def test_the_task_follows_from_the_values_or_is_asked_for(tmp_path, header, valu
 )
 def test_bad_input_names_its_cause(frame, options, message):
     with pytest.raises(camels.InputError, match=message):
-        load(frame, options)
+        camels.inspect(frame, **options)
