@@ -55,7 +55,6 @@ def listed(choice: str | Algorithm | Iterable[str | Algorithm]) -> Iterable[str 
 
 def choose(task: Task, choice: Choice = None) -> list[Algorithm]:
     """Resolve ids and the names of sets (`default`, `quick`, `paper`, `all`), as a list or joined by commas."""
-    choice = "default" if choice is None else choice
     chosen: dict[str, Algorithm] = {}
     for entry in listed("default" if choice is None else choice):
         if not isinstance(entry, str | Algorithm):
