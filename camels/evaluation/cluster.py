@@ -2,7 +2,6 @@
 
 import logging
 import math
-import threading
 import time
 import uuid
 from concurrent.futures import Future, InvalidStateError
@@ -30,8 +29,6 @@ class ClusterPool:
         except (OSError, ValueError) as error:
             raise CamelsError(f"no Dask scheduler answers at {address}: {error}") from None
         self._id = uuid.uuid4().hex
-        self._lock = threading.Lock()
-        self._sent: dict[str, Any] = {}  # the latest payloads on the cluster, by key
         self._remote: set[Any] = set()
         self._closed = False
         self._threads, self._counted_at = 0, -math.inf
@@ -55,21 +52,24 @@ class ClusterPool:
             self._client.run(node.release, self._id, on_error="ignore")
         self._client.close()
 
-    def _on_cluster(self, payload: Payload) -> Any:
-        """Sent once; Dask then copies it to each node that asks. Sent again only if every copy is lost."""
-        with self._lock:
-            sent = self._sent.pop(payload.key, None)
-            if sent is None or sent.status != "finished":
-                self._client.wait_for_workers(1)  # a lost node may take its time to come back
-                sent = self._client.scatter([payload], hash=False)[0]
-            self._sent = dict([*self._sent.items(), (payload.key, sent)][-node.KEPT_PAYLOADS :])
-            return sent
+    def _supply(self, address: str, payload: Payload) -> None:
+        """Past Dask's own data handling, which drops and fetches copies as it sees fit.
+
+        Only Dask's one callback thread comes here, so nothing can arrive between the question and the delivery.
+        """
+        if not self._client.run(node.holds, self._id, payload.key, workers=[address])[address]:
+            self._client.run(node.keep, self._id, payload, workers=[address])
 
     def _try(self, payload: Payload, job: Job, future: Future[Outcome], tries: int, asker: str | None = None) -> None:
-        """The job goes alone, and then again with its payload if the node that got it, the `asker`, lacks that."""
-        sent = None if asker is None else self._on_cluster(payload)
+        """The job goes alone, and again once the node that got it, the `asker`, has its payload."""
+        if asker is not None:
+            try:
+                self._supply(asker, payload)
+            except (OSError, KeyError):  # the node has gone
+                if (tries := tries - 1) < 1:
+                    raise
         place = {} if asker is None else {"workers": [asker], "allow_other_workers": True}
-        arguments = self._id, payload.key, sent, job, library_version(job.library), calibration()
+        arguments = self._id, payload.key, job, library_version(job.library), calibration()
         remote = self._client.submit(node.run, *arguments, pure=False, **place)
         self._remote.add(remote)
 

@@ -16,7 +16,7 @@ IDLE_SECONDS = 600  # a command that was killed cannot say that it has gone
 
 @dataclass
 class _Guest:
-    """What one pool keeps on this node. Dask would drop its own copy of a data set whenever the node is idle."""
+    """What one pool keeps on this node."""
 
     payloads: dict[str, Payload] = field(default_factory=dict)
     workers: dict[int, Worker] = field(default_factory=dict)  # by thread
@@ -29,18 +29,32 @@ _closed: set[str] = set()
 _lock = threading.RLock()
 
 
-def run(pool_id: str, key: str, payload: Payload | None, job: Job, version: str, reference: float) -> Outcome | str:
+def holds(pool_id: str, key: str) -> bool:
+    with _lock:
+        return pool_id in _guests and key in _guests[pool_id].payloads
+
+
+def keep(pool_id: str, payload: Payload) -> None:
+    """As the latest used, so that it is the last to be dropped."""
+    with _lock:
+        if pool_id not in _closed:
+            guest = _guests.setdefault(pool_id, _Guest())
+            guest.payloads.pop(payload.key, None)
+            guest.payloads = dict([*guest.payloads.items(), (payload.key, payload)][-KEPT_PAYLOADS:])
+            _restart_timer(pool_id)
+
+
+def run(pool_id: str, key: str, job: Job, version: str, reference: float) -> Outcome | str:
     """The outcome, or this node's address if it needs the payload."""
     if (found := library_version(job.library)) != version:
         return Outcome("other", message=f"a cluster node has {job.library} {found or 'missing'}, not {version}")
     with _lock:
         if pool_id in _closed:
             return Outcome("other", message="interrupted")
-        guest = _guests.get(pool_id) or _Guest()
-        if (payload := guest.payloads.pop(key, payload)) is None:
+        if not holds(pool_id, key):
             return str(get_worker().address)
-        _guests[pool_id] = guest
-        guest.payloads = dict([*guest.payloads.items(), (key, payload)][-KEPT_PAYLOADS:])
+        guest = _guests[pool_id]
+        keep(pool_id, payload := guest.payloads[key])
         worker = guest.workers.setdefault(threading.get_ident(), Worker())
         guest.running += 1
     try:
@@ -49,18 +63,22 @@ def run(pool_id: str, key: str, payload: Payload | None, job: Job, version: str,
     finally:
         with _lock:
             guest.running -= 1
-            if guest.timer is not None:
-                guest.timer.cancel()
-            if pool_id in _guests:
-                guest.timer = threading.Timer(IDLE_SECONDS, _dismiss_if_idle, [pool_id])
-                guest.timer.daemon = True
-                guest.timer.start()
+            _restart_timer(pool_id)
 
 
 def release(pool_id: str) -> None:
     with _lock:
         _closed.add(pool_id)
         _dismiss(pool_id)
+
+
+def _restart_timer(pool_id: str) -> None:
+    if (guest := _guests.get(pool_id)) is not None:
+        if guest.timer is not None:
+            guest.timer.cancel()
+        guest.timer = threading.Timer(IDLE_SECONDS, _dismiss_if_idle, [pool_id])
+        guest.timer.daemon = True
+        guest.timer.start()
 
 
 def _dismiss_if_idle(pool_id: str) -> None:
