@@ -16,6 +16,7 @@ from camels.protocol.dataset import Dataset, load
 from camels.protocol.splits import fold_count
 from camels.recommenders.portfolio import Choice, choose
 from camels.records import store
+from camels.records.checks import require_sound
 from camels.records.record import About, Record, make_record, record_path
 from camels.rounding import significant
 
@@ -51,9 +52,9 @@ def read_manifest(manifest: Path, about: About) -> list[Listed]:
 
 
 def donate_all(
-    manifest: Path, folder: Path, algorithms: Choice, folds: int | None, about: About, options: RunOptions
+    listed: list[Listed], folder: Path, algorithms: Choice, folds: int | None, options: RunOptions
 ) -> dict[str, Any]:
-    listed, limits = read_manifest(manifest, about), limits_of(options)
+    limits = limits_of(options)
     paths, problems = [], []
     with pool_of(options) as pool:
         for number, entry in enumerate(listed, 1):
@@ -67,7 +68,7 @@ def donate_all(
                 note(f"  skipped: {error}")
                 problems.append({"file": str(entry.path), "message": str(error)})
     if not paths:
-        raise CamelsError(f"no data set of {manifest} gave a record")
+        raise CamelsError("no data set of the manifest gave a record")
     return {"records": paths, "problems": problems}
 
 
@@ -106,7 +107,7 @@ def _complete(
         if result["status"] == "ok" or kept.get(result["algorithm"], result)["status"] != "ok":
             kept[result["algorithm"]] = result
     require_success(list(kept.values()))
-    path = store.write(make_record(dataset, features, list(kept.values()), limits, about), folder)
+    path = store.write(require_sound(make_record(dataset, features, list(kept.values()), limits, about)), folder)
     for outdated in {folder / record_path(record) for record in earlier} - {path}:
         outdated.unlink(missing_ok=True)
     return path

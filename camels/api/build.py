@@ -21,7 +21,7 @@ from camels.progress import note
 from camels.protocol.dataset import DataOptions, Dataset, from_rows
 from camels.recommenders.algorithm import Algorithm
 from camels.recommenders.portfolio import Choice, choose
-from camels.selection.advice import UnrecordedError, Wishes, advise
+from camels.selection.advice import UnrecordedError, Wishes, advise, check_limits
 from camels.selection.knowledge import Knowledge
 from camels.selection.objective import Measure, Objective, measure_for
 
@@ -47,8 +47,7 @@ def build(
 
     For rating data, `ranker` makes the lists: `best`, `none` or names. It is `best` unless the algorithm is given.
     """
-    if any(limit is not None and not limit > 0 for limit in (max_time, max_memory)):
-        raise InputError("--max-time and --max-memory must be above 0")
+    check_limits(max_time, max_memory)
     target = None if out is None else output_path("--out", out, data, tuned)
     result = None if tuned is None else read_tuned(tuned)
     if result is not None:

@@ -1,7 +1,6 @@
 """Turn an evaluation into a record for others."""
 
 from dataclasses import asdict, replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,8 +8,9 @@ from camels.api.batch import donate_all, read_manifest
 from camels.api.evaluate import measure_dataset, require_success
 from camels.api.keywords import checked
 from camels.api.options import Folder, RunOptions, data_options, limits_of, pool_of
-from camels.data import catalogue
-from camels.errors import CamelsError, InputError
+from camels.api.outputs import output_folder
+from camels.data.reading.read import catalogue_entry
+from camels.errors import InputError
 from camels.files import home
 from camels.progress import note
 from camels.protocol.dataset import Dataset, load
@@ -18,7 +18,7 @@ from camels.publishing.courier import Answer, Courier
 from camels.recommenders.algorithm import Algorithm
 from camels.recommenders.portfolio import Choice, choose
 from camels.records import store
-from camels.records.checks import soundness_faults
+from camels.records.checks import require_sound
 from camels.records.record import About, make_record
 from camels.records.schema import schema_faults
 from camels.records.table import OK
@@ -52,9 +52,7 @@ def donate(
     """
     texts = (text.strip() or None if isinstance(text, str) else text for text in (name, family, domain, credit, donor))
     about = About(public, *texts)
-    folder = home() / "donations" if out is None else Path(out)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"--out {folder} is a file, not a folder")
+    folder = output_folder(home() / "donations" if out is None else out)
     if repo is not None and not open_pr:
         raise InputError("--repo names where --open-pr sends the record; add --open-pr")
     _check(about, "--")
@@ -63,7 +61,7 @@ def donate(
         _check(entry.about, f"{data}, at {entry.path.name}: ")
     courier = Courier.prepare(repo, len(listed)) if open_pr else None
     if batch:
-        report = donate_all(Path(data), folder, algorithms, folds, about, options)
+        report = donate_all(listed, folder, algorithms, folds, options)
     else:
         report = _donate_one(data, folder, algorithms, folds, _from_catalogue(data, about), repeat, courier, options)
     if courier is None or not report["records"]:
@@ -99,9 +97,7 @@ def _donate_one(
     with pool_of(options) as pool:
         features, results = measure_dataset(dataset, wanted, pool, limits, folds)
     require_success(results)
-    record = make_record(dataset, features, results, limits, about)
-    for field, message in soundness_faults(record):
-        raise CamelsError(f"the record would be refused, so it was not written: {field}: {message}")
+    record = require_sound(make_record(dataset, features, results, limits, about))
     return dataset.summary() | {"records": [str(store.write(record, folder))]}
 
 
@@ -121,7 +117,6 @@ def _worth_running(dataset: Dataset, algorithms: list[Algorithm], repeat: Answer
 
 
 def _from_catalogue(data: Any, about: About) -> About:
-    named = isinstance(data, str | PathLike) and not Path(data).exists()
-    if not named or (entry := catalogue.find(str(data))) is None:
+    if (entry := catalogue_entry(data)) is None:
         return about
     return replace(about, public=True, name=entry.name, family=entry.family, domain=entry.domain, credit=entry.credit)

@@ -66,10 +66,4 @@ def flatten(result: Result) -> dict[str, float]:
 def require_success(results: list[Result]) -> None:
     if all(result["status"] != "ok" for result in results):
         reasons = [f"{result['algorithm']}: {result['status']} ({result.get('message', '')})" for result in results]
-        raise NothingRanError(f"no algorithm succeeded. {'; '.join(reasons[:3])}", results)
-
-
-class NothingRanError(CamelsError):
-    def __init__(self, message: str, results: list[Result]) -> None:
-        super().__init__(message)
-        self.results = results
+        raise CamelsError(f"no algorithm succeeded. {'; '.join(reasons[:3])}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from camels.api.keywords import checked
 from camels.api.options import Folder
+from camels.api.outputs import output_folder
 from camels.errors import InputError
 from camels.protocol.metrics import METRICS
 from camels.protocol.tasks import TASKS
@@ -38,9 +39,7 @@ def export(
     formats = [name.strip().lower() for name in (format.split(",") if isinstance(format, str) else format)]
     if not formats or not set(formats) <= set(FORMATS):
         raise InputError(f"--format takes {', '.join(FORMATS)}, or several joined by commas")
-    folder, tables = Path(out), score_tables(records)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"--out {folder} is a file, not a folder")
+    folder, tables = output_folder(out), score_tables(records)
     scenarios = _scenarios(tables, metric) if "aslib" in formats else []
     files = []
     if suffixes := sorted(set(formats) - {"aslib"}):

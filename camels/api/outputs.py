@@ -1,4 +1,4 @@
-"""Checks on a file that a command is to write, made before the work begins."""
+"""Checks on what a command is to write, made before the work begins."""
 
 import os
 from pathlib import Path
@@ -19,3 +19,10 @@ def output_path(option: str, path: str | os.PathLike[str], *others: Any) -> Path
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"{option} cannot be written in {folder}")
     return target
+
+
+def output_folder(path: str | os.PathLike[str]) -> Path:
+    folder = Path(path).expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out {folder} is a file, not a folder")
+    return folder

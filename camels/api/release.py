@@ -5,6 +5,7 @@ from typing import Any
 
 from camels.api.keywords import checked
 from camels.api.options import Folder
+from camels.api.outputs import output_folder
 from camels.errors import CamelsError, InputError
 from camels.publishing.server import named_repository
 from camels.records.store import read_donations, revision
@@ -32,11 +33,9 @@ def release(
     Nothing is written if the advice is clearly worse than that of `previous`, by default the release in `out`.
     Another `learner` than ours is stored by name, and `predict` trains it from the score table.
     """
-    chosen, repository, folder = LEARNERS[learner], named_repository(repo), Path(out)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"--out {folder} is a file, not a folder")
+    chosen, repository, folder = LEARNERS[learner], named_repository(repo), output_folder(out)
     compared = gate and (previous is not None or (folder / MANIFEST).exists())
-    last = gates.picks_of(Release.open(Path(previous or out))) if compared else {}
+    last = gates.picks_of(Release.open(Path(previous or folder))) if compared else {}
     donations = read_donations(Path(records))
     if not donations:
         raise InputError(f"{records} holds no records")

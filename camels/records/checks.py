@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
+from camels.errors import CamelsError
 from camels.protocol.definition import Protocol
 from camels.protocol.metrics import METRICS
 from camels.protocol.tasks import TASKS
@@ -18,6 +19,12 @@ from camels.records.schema import MOST_FAULTS, schema_faults
 def soundness_faults(record: Any) -> list[Fault]:
     """What would make a record unsafe to learn from: its schema, hashes and arithmetic."""
     return schema_faults(record) or [*_hash_faults(record), *islice(arithmetic_faults(record), MOST_FAULTS)]
+
+
+def require_sound(record: Record) -> Record:
+    for field, message in soundness_faults(record):
+        raise CamelsError(f"the record would be refused, so it was not written: {field}: {message}")
+    return record
 
 
 def all_faults(record: Any, path: PurePath | None = None) -> list[Fault]:

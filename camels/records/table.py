@@ -81,6 +81,10 @@ class ScoreTable:
         datasets = [self.datasets[row] for row in np.arange(len(self))[rows]]
         return replace(self, datasets=datasets, **{name: array[rows] for name, array in self._arrays().items()})
 
+    def find(self, fingerprint: str) -> "ScoreTable | None":
+        """The one row of a data set."""
+        return self.take(np.array([listing.fingerprint == fingerprint for listing in self.datasets])) or None
+
     def save(self, path: Path) -> None:
         arrays = self._arrays()
         labels = {field.name: getattr(self, field.name) for field in fields(self) if field.name not in arrays}

@@ -48,8 +48,12 @@ class Wishes:
     max_memory_mb: float | None = None  # by default, what this machine has
 
     def __post_init__(self) -> None:
-        if any(limit is not None and not limit > 0 for limit in (self.max_seconds, self.max_memory_mb)):
-            raise InputError("--max-time and --max-memory must be above 0")
+        check_limits(self.max_seconds, self.max_memory_mb)
+
+
+def check_limits(max_seconds: float | None, max_memory_mb: float | None) -> None:
+    if any(limit is not None and not limit > 0 for limit in (max_seconds, max_memory_mb)):
+        raise InputError("--max-time and --max-memory must be above 0")
 
 
 def advise(knowledge: Knowledge, subject: Subject, wishes: Wishes) -> dict[str, Any]:

@@ -53,15 +53,13 @@ class Knowledge:
     def measured(self, protocol: Protocol, fingerprint: str, fresh: list[Any] | None = None) -> ScoreTable | None:
         """The one row of this data set. What was measured here fills in what the shared records lack."""
         table = self.table(protocol)
-        shared = (
-            [] if table is None else [table.take(np.array([row.fingerprint == fingerprint for row in table.datasets]))]
-        )
+        shared = None if table is None else table.find(fingerprint)
         own = store.records_of(store.local_folder(), fingerprint, protocol) if self.local else []
         latest = build_tables(map(store.Donation, fresh or []))
         # The newest of the longest runs stands: a median would mix an algorithm with what it was before an edit.
         own.sort(key=lambda record: max((result.get("folds", 0) for result in record["results"]), default=0))
         earlier = [table for record in reversed(own) for table in build_tables([store.Donation(record)])]
-        return join([*latest, *filter(len, shared), *earlier])
+        return join([*latest, *filter(None, [shared]), *earlier])
 
     def named(self, name: str, protocols: list[Protocol]) -> ScoreTable | None:
         """The reproduced row of that name. Anyone can type a name, so it counts only where the data was checked."""

@@ -10,8 +10,6 @@ from typing import Any
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
-import numpy as np
-
 from camels.errors import InputError
 from camels.files import home, move, scratch_in, write_text
 from camels.progress import note
@@ -79,11 +77,8 @@ class Release:
         return model
 
     def find(self, protocol: Protocol, fingerprint: str) -> ScoreTable | None:
-        """The one row of a data set on record."""
-        if (table := self.table(protocol)) is None:
-            return None
-        found = table.take(np.array([listing.fingerprint == fingerprint for listing in table.datasets]))
-        return found if len(found) else None
+        table = self.table(protocol)
+        return None if table is None else table.find(fingerprint)
 
     def _load(self, kind: Any, name: str) -> Any:
         try:
