@@ -1,6 +1,6 @@
 """Print the manifest from which `camels donate --batch` makes the corpus's records.
 
-Usage: corpus_manifest.py [SHARED_FOLDER] > manifest.csv
+Usage: corpus_manifest.py [SHARED_FOLDER] [SAMPLES_FOLDER] > manifest.csv
 Cheap sets come first, and a family's first sets before its later ones, so that a run cut short is still broad.
 """
 
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from corpus_samples import samples
 
 from camels.errors import InputError
 from camels.protocol.dataset import Dataset, load
@@ -17,6 +18,7 @@ from camels.protocol.splits import FOLDS, training_shape
 from camels.recommenders.portfolio import choose
 
 TEST_ROWS = 15_000  # folds are run until this many rows are scored
+MANY = 12  # a family's sets beyond this many weigh little, and get a third of the folds
 DENSEST = 0.25  # of the rating matrix; beyond it too few unseen items are left to rank
 
 
@@ -47,10 +49,14 @@ def jobs(corpus: Path) -> Iterator[dict[str, object]]:
             yield {"file": file, "task": task, "folds": folds, **about, "seconds": folds * seconds_per_fold(dataset)}
 
 
-def main(shared: str = "../shared") -> None:
+def main(shared: str = "../shared", samples_folder: str = "build/samples") -> None:
     table = pd.DataFrame(jobs(Path(shared) / "corpus")).sort_values("seconds")
-    turn = table["seconds"] * (1 + 1.2 * table.groupby(["task", "family"]).cumcount())
-    table.loc[turn.sort_values().index].round(1).to_csv(sys.stdout, index=False)
+    earlier = table.groupby(["task", "family"]).cumcount()
+    folds = table["folds"].where(earlier < MANY, -(-table["folds"] // 3))
+    table = table.assign(folds=folds, seconds=table["seconds"] * folds / table["folds"])
+    table = table.loc[(table["seconds"] * (1 + 1.2 * earlier)).sort_values().index]
+    cut = pd.DataFrame(samples(table, Path(samples_folder)))
+    pd.concat([table, cut]).round(1).to_csv(sys.stdout, index=False)
 
 
 if __name__ == "__main__":

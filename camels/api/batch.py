@@ -20,6 +20,8 @@ from camels.records.checks import require_sound
 from camels.records.record import About, Record, make_record, record_path
 from camels.rounding import significant
 
+TEXT_COLUMNS = ("name", "family", "domain", "credit", "sample_of")
+
 
 class Listed(NamedTuple):
     path: Path
@@ -29,7 +31,7 @@ class Listed(NamedTuple):
 
 
 def read_manifest(manifest: Path, about: About) -> list[Listed]:
-    """A CSV with the column `file`, and any of `task`, `folds`, `name`, `family`, `domain` and `credit`."""
+    """A CSV with the column `file`, and any of `task`, `folds` and TEXT_COLUMNS."""
     try:
         text = manifest.read_text(encoding="utf-8-sig")
         separator = max(",;\t", key=text.partition("\n")[0].count)
@@ -40,7 +42,7 @@ def read_manifest(manifest: Path, about: About) -> list[Listed]:
                 manifest.parent / row["file"],
                 row.get("task"),
                 int(row["folds"]) if "folds" in row else None,
-                replace(about, **{key: row[key] for key in ("name", "family", "domain", "credit") if key in row}),  # type: ignore[arg-type]
+                replace(about, **{key: row[key] for key in TEXT_COLUMNS if key in row}),  # type: ignore[arg-type]
             )
             for row in rows
             if row

@@ -32,7 +32,7 @@ def _tidy(table: ScoreTable) -> Tables:
     datasets = pd.DataFrame(table.datasets)
     for column in ("records", "donors", "rerun"):
         datasets[column] = datasets[column].map("; ".join)
-    datasets = datasets.astype(dict.fromkeys(("name", "domain", "credit"), "string"))
+    datasets = datasets.astype(dict.fromkeys(("name", "domain", "credit", "sample_of"), "string"))
     rules = table.protocol.to_json()
     datasets.insert(0, "protocol", rules.pop("hash")[:12])
     datasets.insert(1, "task", rules.pop("task"))

@@ -138,6 +138,7 @@ def _listing(group: list[Donation]) -> Listing:
         records=[str(record_path(record)) for record in records],
         donors=sorted({record["donor"] for record in records if "donor" in record}),
         rerun=sorted({name for donation in group for name in donation.rerun}),
+        sample_of=commonest("sample_of"),
     )
 
 

@@ -31,6 +31,7 @@ class About:
     domain: str | None = None
     credit: str | None = None
     donor: str | None = None
+    sample_of: str | None = None
 
 
 def make_record(

@@ -29,10 +29,11 @@ class Listing(NamedTuple):
     credit: str | None
     public: bool
     reproduced: bool
-    weight: float  # in learning; a whole family weighs 1 at most
+    weight: float  # in learning; a family weighs 1 at most, and its samples as much again
     records: list[str]  # paths in the records folder
     donors: list[str]  # those who asked for credit
     rerun: Sequence[str] = ()  # the algorithms that were run again to reproduce it
+    sample_of: str | None = None  # a sample is learned from, but is neither judged on nor shown
 
     @property
     def label(self) -> str:
@@ -66,6 +67,11 @@ class ScoreTable:
     @cached_property
     def weights(self) -> np.ndarray:
         return np.array([listing.weight for listing in self.datasets])
+
+    @cached_property
+    def whole(self) -> np.ndarray:
+        """Which data sets are not samples of others."""
+        return np.array([listing.sample_of is None for listing in self.datasets], bool)
 
     def values(self, name: str) -> np.ndarray:
         """Data set x algorithm values of a metric or a cost, for the runs that succeeded."""

@@ -17,11 +17,13 @@ def weigh(listings: list[Listing], adders: list[set[str]]) -> list[Listing]:
     """`adders` holds, for each data set, those who added its records.
 
     Anyone can type a family's name, so its reproduced data sets share a weight that the others cannot touch.
+    Its reproduced samples share one of their own.
     """
-    sizes = Counter((listing.family, listing.reproduced) for listing in listings)
-    weights = [1 / sizes[listing.family, listing.reproduced] for listing in listings]
+    shares = [(one.family, one.reproduced, one.reproduced and one.sample_of is not None) for one in listings]
+    sizes = Counter(shares)
+    weights = [1 / sizes[share] for share in shares]
     if is_anchored(listings):
-        cap = max(DONOR_LEAST, DONOR_SHARE * sum(reproduced for _, reproduced in sizes))
+        cap = max(DONOR_LEAST, DONOR_SHARE * len({listing.family for listing in listings if listing.reproduced}))
         doubted = {row: UNREPRODUCED * weights[row] for row, listing in enumerate(listings) if not listing.reproduced}
         claimed: dict[str, float] = defaultdict(float)
         for row, weight in doubted.items():

@@ -78,7 +78,8 @@ def advise(knowledge: Knowledge, subject: Subject, wishes: Wishes) -> dict[str, 
     tied = _settle_ties(ranking, model, measure)
     distances = model.likeness.distances(table, one_row(subject.features))[0]
     own = None if subject.known is None else subject.known.datasets[0].fingerprint
-    alike = [table.datasets[row] for row in np.argsort(distances)[:4] if table.datasets[row].fingerprint != own]
+    nearest = np.argsort(distances)
+    alike = [table.datasets[row] for row in nearest[table.whole[nearest]][:4] if table.datasets[row].fingerprint != own]
     largest = table.features[:, table.feature_names.index("rows")].max()
     from_records = any(entry["source"] == "records" for entry in ranking + excluded)
     strange = distances.min() > model.likeness.usual or subject.features["rows"] > MUCH_LARGER * largest
@@ -94,7 +95,7 @@ def advise(knowledge: Knowledge, subject: Subject, wishes: Wishes) -> dict[str, 
         "similar": [listing.label for listing in alike[:3]],
         "unlike_records": bool(strange and not from_records),
         "other_protocol": table.protocol != subject.protocol,
-        "learned_from": len(table),
+        "learned_from": int(table.whole.sum()),
     }
 
 

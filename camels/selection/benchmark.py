@@ -46,14 +46,14 @@ def benchmark_report(
         wanted = [name for name in metrics if name in table.metrics and name not in report["metrics"]]
         if not wanted or table.protocol.task not in {task.name for task in TASKS.built_in()}:
             continue
-        if len(set(table.families)) < FEWEST_FAMILIES:
+        if len(set(table.families[table.whole])) < FEWEST_FAMILIES:
             continue
         with threadpool_limits(1):
             costs = _held_out_costs(table)
-            report["costs"].setdefault(table.protocol.task, _cost_accuracy(table, costs))
+            report["costs"].setdefault(table.protocol.task, _cost_accuracy(table.take(table.whole), costs[table.whole]))
             for metric in wanted:
                 rows = ~np.isnan(table.values(metric)).all(axis=1)
-                if len(set(table.families[rows])) >= FEWEST_FAMILIES:
+                if len(set(table.families[rows & table.whole])) >= FEWEST_FAMILIES:
                     report["metrics"][metric], report["details"][metric] = _judge(
                         table.take(rows), metric, costs[rows], rivals
                     )
@@ -90,7 +90,8 @@ def _share(hits: np.ndarray, counted: np.ndarray, families: np.ndarray) -> float
 def _judge(
     table: ScoreTable, metric: str, costs: np.ndarray, rivals: dict[str, Learner]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    examples, tried = Examples.of(table, metric), table.status != NOT_RUN
+    """Samples help the learners that can use them, but count in no figure except their own."""
+    examples, tried, whole = Examples.of(table, metric), table.status != NOT_RUN, table.whole
     sign = 1 if examples.higher_is_better else -1
     # Like `predict`, every learner but the paper's passes over what is not expected to fit the limits.
     affordable = tried & (costs[:, :, :2].sum(axis=2) <= table.limits[:, :1]) & (costs[:, :, 2] <= table.limits[:, 1:])
@@ -99,7 +100,7 @@ def _judge(
         ours, order, inside = _as_advised(examples, affordable, costs[:, :, 0])
         merits = {"camels": ours, "single_best": np.empty(tried.shape)}
         for tested in family_folds(examples.families, MOST_FOLDS):
-            merits["single_best"][tested] = constant_merit(examples.take(~tested), tried[~tested])
+            merits["single_best"][tested] = constant_merit(examples.take(whole & ~tested), tried[whole & ~tested])
         for name, learner in rivals.items():
             advance(1)
             merits[name] = sign * held_out(learner, examples, MOST_FOLDS)
@@ -121,12 +122,13 @@ def _judge(
         "without_failures": (ran == tried).all(axis=1),
         "large": examples.features["rows"] >= LARGE,
     }
+    parts = {name: rows & whole for name, rows in parts.items()} | {"samples": ~whole}
     folds = table.fold_scores[:, :, table.fold_metrics.index(metric)] if metric in table.fold_metrics else None
     details = {
         "task": table.protocol.task,
-        **_sizes(examples.families),
+        **_sizes(examples.families[whole]),
         "algorithms": len(examples.algorithms),
-        "single_best": examples.algorithms[int(constant_merit(examples, tried).argmax())],
+        "single_best": examples.algorithms[int(constant_merit(examples.take(whole), tried[whole]).argmax())],
         "parts": {
             name: _sizes(examples.families[rows]) | {"methods": summary(rows)}
             for name, rows in parts.items()
@@ -135,7 +137,7 @@ def _judge(
         "other_folds": None if folds is None else contest.on_other_folds(folds),
         "ablations": ablations,
     }
-    return summary(np.ones(len(examples), bool)), details
+    return summary(whole), details
 
 
 def _sizes(families: np.ndarray) -> dict[str, int]:
@@ -165,7 +167,8 @@ def _ablations(contest: Contest, allowed: np.ndarray) -> dict[str, Any]:
 
     def regret(learner: Learner, seen: Examples) -> float:
         picks = order_of(held_out(learner, seen, 10) * (1 if seen.higher_is_better else -1), allowed)[:, 0]
-        return float(family_means(contest.regret[np.arange(len(picks)), picks], seen.families).mean())
+        lost = contest.regret[np.arange(len(picks)), picks]
+        return float(family_means(lost[seen.whole], seen.families[seen.whole]).mean())
 
     def starved(share: float, seed: int) -> Learner:
         def fit(training: Examples) -> Any:
@@ -180,10 +183,14 @@ def _ablations(contest: Contest, allowed: np.ndarray) -> dict[str, Any]:
         )
         for label, keep in FEATURE_SETS.items()
     }
-    by_size = {
-        round(0.9 * share * len(examples)): np.mean([regret(starved(share, seed), examples) for seed in range(3)])
+    by_size: dict[int | str, Any] = {
+        round(0.9 * share * examples.whole.sum()): np.mean(
+            [regret(starved(share, seed), examples) for seed in range(3)]
+        )
         for share in (0.125, 0.25, 0.5)
-    } | {round(0.9 * len(examples)): by_features["all"]}
+    } | {round(0.9 * examples.whole.sum()): by_features["all"]}
+    if not examples.whole.all():
+        by_size["no_samples"] = regret(Learner("whole", lambda seen: OURS.fit(seen.without_samples())), examples)
     return {
         "features": {label: significant(value, 4) for label, value in by_features.items()},
         "datasets": {str(count): significant(float(value), 4) for count, value in by_size.items()},

@@ -20,13 +20,15 @@ class Examples:
     scores: np.ndarray  # data set x algorithm, NaN where there is none
     families: np.ndarray
     weights: np.ndarray
+    whole: np.ndarray  # not a sample of another data set
 
     @classmethod
     def of(cls, table: ScoreTable, metric: str) -> "Examples":
         """The data sets that have this metric."""
         scores = table.values(metric)
         direction = METRICS[metric].higher_is_better
-        everything = cls(metric, direction, table.algorithms, columns(table), scores, table.families, table.weights)
+        by_row = columns(table), scores, table.families, table.weights, table.whole
+        everything = cls(metric, direction, table.algorithms, *by_row)
         return everything.take(~np.isnan(scores).all(axis=1))
 
     def __len__(self) -> int:
@@ -34,9 +36,11 @@ class Examples:
 
     def take(self, rows: np.ndarray) -> "Examples":
         features = {name: values[rows] for name, values in self.features.items()}
-        return replace(
-            self, features=features, scores=self.scores[rows], families=self.families[rows], weights=self.weights[rows]
-        )
+        arrays = {name: getattr(self, name)[rows] for name in ("scores", "families", "weights", "whole")}
+        return replace(self, features=features, **arrays)
+
+    def without_samples(self) -> "Examples":
+        return self.take(self.whole) if self.whole.any() else self
 
 
 def columns(table: ScoreTable) -> Features:

@@ -75,7 +75,7 @@ class Contest:
         direction = self.examples.higher_is_better
         found: dict[str, list[float]] = {}
         run = ~np.isnan(folds).all(axis=1)
-        rows = np.flatnonzero(run.sum(axis=1) > 1)
+        rows = np.flatnonzero((run.sum(axis=1) > 1) & self.examples.whole)
         for row in rows:
             scores = folds[row][:, run[row]].T.astype(float)
             regret = failures_as_worst(regrets(scores, direction))

@@ -109,6 +109,7 @@ def paper_forest(seed: int = 0) -> Learner:
 def _fit_paper_forest(seed: int, examples: Examples) -> Predict:
     from sklearn.ensemble import RandomForestRegressor
 
+    examples = examples.without_samples()
     names = [name for name in PAPER_MEASURES if name in examples.features]
     worst = best_of(examples.scores, not examples.higher_is_better)
     scores = np.where(np.isnan(examples.scores), worst, examples.scores)

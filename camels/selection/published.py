@@ -50,7 +50,8 @@ def published_report(folder: Path) -> dict[str, Any]:
 def _judge(metric: str, higher_is_better: bool, features: pd.DataFrame, scores: pd.DataFrame) -> dict[str, Any]:
     described = {str(name): column.to_numpy(float) for name, column in features.items()}
     rows, truth = np.arange(len(scores)), scores.to_numpy(float)
-    examples = Examples(metric, higher_is_better, list(scores.columns), described, truth, rows, np.ones(len(rows)))
+    weights, whole = np.ones(len(rows)), np.ones(len(rows), bool)
+    examples = Examples(metric, higher_is_better, list(scores.columns), described, truth, rows, weights, whole)
     sign, tried = 1 if higher_is_better else -1, np.ones(truth.shape, bool)
     wins = sign * truth == np.nanmax(sign * truth, axis=1, keepdims=True)
     merits = {

@@ -58,6 +58,15 @@ def test_strangers_cannot_touch_reproduced_weight_and_each_has_a_bound(honest, c
         assert sum(after[one.record["fingerprint"]] for one in added if one.added_by == donor) <= 1 + 1e-9
 
 
+def test_samples_take_no_weight_from_their_family_and_give_strangers_none(honest):
+    family = honest[0].record["dataset"]["family"]
+    cut = [Donation(record(f"cut {n}", family=family, sample_of="it"), reproduced=n < 2) for n in range(3)]
+    claimed = Donation(record("claimed", family=family))
+    after = weights(build_tables([*honest, *cut, claimed]))
+    assert weights(build_tables(honest)).items() <= after.items()
+    assert [after[one.record["fingerprint"]] for one in (*cut, claimed)] == [0.5, 0.5, 0.25, 0.25]
+
+
 def test_families_weigh_equally_where_nothing_is_reproduced():
     (table,) = trusted_tables(Donation(record(n, family=family)) for n, family in enumerate("aabcdefghijklm"))
     assert {family: table.weights[table.families == family].sum() for family in "ab"} == {"a": 1, "b": 1}

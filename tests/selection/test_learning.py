@@ -90,8 +90,25 @@ def test_joined_tables_keep_the_first_and_fill_its_gaps(table):
     )
 
 
+def fourteen_families(table):
+    whole = table.take(table.whole)
+    return whole.take(np.unique(whole.families, return_index=True)[1][:14])
+
+
+def test_samples_move_no_baseline_and_are_judged_apart(table):
+    some = fourteen_families(table).take(np.arange(5))
+    cut = [row._replace(fingerprint=row.fingerprint[::-1], sample_of=row.name) for row in some.datasets]
+    both = join([some, replace(some, datasets=cut, scores=some.scores[:, ::-1], status=some.status[:, ::-1])])
+    alone, helped = (benchmark_report([one], ["rmse"]) for one in (join([some, some]), both))
+    for method in ("single_best", "paper_forest"):
+        assert helped["metrics"]["rmse"][method] == alone["metrics"]["rmse"][method]
+    assert helped["metrics"]["rmse"]["camels"]["spearman"] < alone["metrics"]["rmse"]["camels"]["spearman"]
+    details = helped["details"]["rmse"]
+    assert (details["datasets"], details["parts"]["samples"]["datasets"]) == (5, 5)
+
+
 def test_the_benchmark_finds_a_rule_that_the_features_hold(table):
-    some = table.take(np.unique(table.families, return_index=True)[1][:14])
+    some = fourteen_families(table)
     signal = np.arange(len(some)) % 2
     scores = np.full(some.scores.shape, 1.5, np.float32)
     scores[np.arange(len(some)), signal] = 1

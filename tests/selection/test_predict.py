@@ -29,6 +29,7 @@ def test_new_data_is_ranked_best_first_with_intervals_and_costs(frame, metric, s
     report = camels.predict(frame, metric=metric)
     scores = [sign * entry["score"] for entry in report["ranking"]]
     assert (report["source"], report["metric"], len(report["similar"])) == ("model", metric, 3)
+    assert not any("-cut-" in name for name in report["similar"])
     assert len(scores) >= 25
     assert scores == sorted(scores)
     assert all(

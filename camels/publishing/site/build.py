@@ -44,7 +44,7 @@ def write_sources(content: Content, project: Path) -> None:
     shutil.copyfile(SOURCES / "mkdocs.yml", project / "mkdocs.yml")
     charts = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     shutil.copyfile(str(charts), folder / "assets" / "plotly.min.js")
-    boards = boards_of(content.tables)
+    boards = boards_of([table.take(table.whole) for table in content.tables if table.whole.any()])
     addresses = algorithm_addresses(boards)
     shared = {"boards": boards, "addresses": addresses, "content": content}
     pages = Pages(SOURCES / "site" / "templates", folder, **shared)
