@@ -17,6 +17,7 @@ CAMELS = sys.executable, "-m", "camels"
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the peak of the largest single process
+    together: float  # the peak of all its processes at once, with shared pages counted in each
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
@@ -25,7 +26,7 @@ class Cost(NamedTuple):
 def measure(*command: object, home: str | None = None) -> Cost:
     """With an empty CAMELS_HOME unless one is given, so that nothing is cached."""
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as log:
-        start, peak = time.perf_counter(), 0
+        start, peak, together = time.perf_counter(), 0, 0
         environment = os.environ | {"CAMELS_HOME": home or empty}
         process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log, env=environment)
         watched, ticks = [process], 0
@@ -33,13 +34,14 @@ def measure(*command: object, home: str | None = None) -> Cost:
             with suppress(psutil.NoSuchProcess):
                 if (ticks := ticks + 1) % 100 == 0:
                     watched = [process, *process.children(recursive=True)]
-                peak = max(peak, *(each.memory_info().rss for each in watched))
+                sizes = [each.memory_info().rss for each in watched]
+                peak, together = max(peak, *sizes), max(together, sum(sizes))
             time.sleep(0.005)
         seconds = time.perf_counter() - start
         if process.returncode:
             log.seek(0)
             raise RuntimeError(f"{command} failed: {log.read().decode()}")
-    return Cost(seconds, peak / 2**20)
+    return Cost(seconds, peak / 2**20, together / 2**20)
 
 
 def compare(commands: list[list[object]], repeats: int) -> list[Cost]:

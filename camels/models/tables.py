@@ -1,7 +1,6 @@
 """Lists and scores as CSV or Parquet, written a block at a time."""
 
 import csv
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
@@ -9,9 +8,8 @@ from typing import Any, TextIO
 from camels.errors import InputError
 from camels.files import replacing
 from camels.models.recommender import Columns
+from camels.spreadsheets import as_text
 
-# What a spreadsheet would run: anything that starts like a formula, but for a plain negative number.
-FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)'*\s*[=+\-@]")
 TYPES = {"rank": "int32", "score": "float64", "rating": "float64", "fallback": "bool"}
 
 
@@ -31,14 +29,10 @@ def write_csv(blocks: Iterable[Columns], stream: TextIO) -> int:
     for number, block in enumerate(blocks):
         if not number:
             stream.write(",".join(block) + "\n")
-        ids = {side: list(map(_as_text, block[side])) for side in ("user", "item")}
+        ids = {side: list(map(as_text, block[side])) for side in ("user", "item")}
         writer.writerows(zip(*(block | ids).values(), strict=True))
         rows += len(block["user"])
     return rows
-
-
-def _as_text(label: Any) -> Any:
-    return f"'{label}" if isinstance(label, str) and FORMULA.match(label) else label
 
 
 def _write_parquet(blocks: Iterable[Columns], path: Path) -> int:

@@ -1,17 +1,17 @@
 """Score tables as tidy frames, which join on `protocol`, `fingerprint` and `algorithm`."""
 
-import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from camels.files import replacing
 from camels.records.table import COSTS, NOT_RUN, STATUSES, ScoreTable
 from camels.rounding import significant
-
-FORMULA = re.compile(r"^(?=\s*[=+\-@])")
+from camels.spreadsheets import as_text
 
 
 class Tables(NamedTuple):
@@ -67,8 +67,8 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
             frame.to_parquet(scratch, index=False)
             return
         guarded = {
-            name: column.map({text: FORMULA.sub("'", text) for text in column.dropna().unique()})
+            name: column.map({text: as_text(text) for text in column.dropna().unique()})
             for name, column in frame.items()
             if not pd.api.types.is_numeric_dtype(column)
         }
-        frame.assign(**guarded).to_csv(scratch, index=False, lineterminator="\n")
+        csv.write_csv(pa.Table.from_pandas(frame.assign(**guarded), preserve_index=False), str(scratch))
