@@ -64,7 +64,8 @@ def score_tables(source: Folder | None) -> list[ScoreTable]:
 
 def _scenarios(tables: list[ScoreTable], metric: str | None) -> list[tuple[ScoreTable, str]]:
     asked = metric and METRICS[metric].name
-    wanted = [(table, asked or getattr(TASKS.find(table.protocol.task), "metric", "")) for table in tables]
+    whole = [table.take(table.whole) for table in tables if table.whole.any()]
+    wanted = [(table, asked or getattr(TASKS.find(table.protocol.task), "metric", "")) for table in whole]
     found = [(table, name) for table, name in wanted if name in table.metrics]
     if asked and not found:
         raise InputError(f"no record has {asked}")

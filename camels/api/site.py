@@ -47,8 +47,8 @@ def site(
         content = Content(trusted_tables(donations), donations, release, url)
     note(f"Building the site from {content.records:,} records")
     with TemporaryDirectory(prefix="camels-site-") as scratch:
-        write_sources(content, Path(scratch))
-        deliver(Path(scratch) if markdown else run_mkdocs(Path(scratch)), destination)
+        write_sources(content, project := Path(scratch, "project"))
+        deliver(project if markdown else run_mkdocs(project), destination)
     return {"out": str(destination), "records": content.records, "datasets": sum(map(len, content.tables))}
 
 

@@ -74,3 +74,10 @@ def test_the_aslib_scenario_is_complete_and_folds_keep_families_together(records
     kin = folds[folds["instance_id"].str.startswith(("set-0_", "cmd_"))]
     assert (len(kin), kin["fold"].nunique(), set(folds["fold"])) == (2, 1, set(range(1, 11)))
     assert set(arff(folder / "feature_runstatus.arff")["instance_id"]) == set(features["instance_id"])
+
+
+def test_samples_are_in_the_tables_but_are_no_instances_of_a_scenario(tmp_path):
+    write([*world(3), record("cut", name="cut", family="family-0", sample_of="whole")], tmp_path / "records")
+    camels.export(tmp_path / "out", tmp_path / "records")
+    assert pd.read_parquet(tmp_path / "out" / "datasets.parquet")["sample_of"].dropna().tolist() == ["whole"]
+    assert len(arff(next(tmp_path.glob("out/aslib/*/cv.arff")))) == 3

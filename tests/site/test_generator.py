@@ -1,5 +1,6 @@
 """The generator's rules, without MkDocs or a browser."""
 
+import errno
 import html
 import re
 import socket
@@ -101,6 +102,19 @@ def test_a_rebuild_replaces_its_own_files_and_no_others(tmp_path):
     with pytest.raises(camels.InputError, match="CNAME"):
         deliver(folder_with(tmp_path / "built", page="newer", CNAME="theirs"), out)
     assert {path.name: path.read_text() for path in out.glob("[!.]*")} == {"page": "new", "CNAME": "mine"}
+
+
+def test_a_disk_that_fills_up_leaves_the_earlier_site_whole(tmp_path, monkeypatch):
+    def fill_up(source, target):
+        folder_with(target, page="ne")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    out = tmp_path / "out"
+    deliver(folder_with(tmp_path / "built", page="old"), out)
+    monkeypatch.setattr("shutil.move", fill_up)
+    with pytest.raises(OSError, match="No space"):
+        deliver(folder_with(tmp_path / "built", page="new"), out)
+    assert {path.name: path.read_text() for path in out.iterdir()} == {"page": "old", ".camels-site": "page"}
 
 
 def test_bad_usage_gets_one_line_and_touches_nothing(tmp_path, monkeypatch, capsys):

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from camels.errors import InputError
-from camels.files import write_text
+from camels.files import move, scratch_in, write_text
 
 LEDGER = ".camels-site"
 
@@ -22,11 +22,13 @@ def deliver(built: Path, out: Path) -> None:
     if in_the_way := (present - ours) & new:
         raise InputError(f"{out / min(in_the_way)} was not made by `camels site` and would be overwritten; move it")
     write_text(out / LEDGER, "\n".join(sorted(ours | new)))  # first, so that a build that is cut off can be repeated
-    for name in present & ours:
-        (out / name).unlink()
-    for name in new:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(built / name, out / name)
+    with scratch_in(out) as staged:
+        shutil.move(built, staged)  # onto the same disk, where a file is replaced whole or not at all
+        for name in (present & ours) - new:
+            (out / name).unlink()
+        for name in new:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            move(staged / name, out / name)
     write_text(out / LEDGER, "\n".join(sorted(new)))
 
 
