@@ -4,7 +4,7 @@ import numpy as np
 
 from camels.selection.regret import FLOOR
 
-TIE = 0.2  # of the typical error of a gap: the leader then wins 55% of the time at most
+TIE = 0.1  # of the typical error of a gap: the leader then wins 53% of the time at most
 CLEARLY_CHEAPER = 1.5  # a smaller ratio of fit times is within the error of their prediction
 
 

@@ -13,6 +13,7 @@ from camels.selection.benchmark import benchmark_report
 from camels.selection.costs import predict_costs
 from camels.selection.examples import Examples, columns, family_folds
 from camels.selection.forecast import held_out
+from camels.selection.kernel import KernelRegressor
 from camels.selection.learners import OURS
 from camels.selection.model import Model
 from camels.selection.regret import failures_as_worst, regrets
@@ -42,6 +43,12 @@ def test_a_held_out_family_cannot_reach_its_own_prediction(table):
     first = family_folds(examples.families, 5)[0]
     tampered = replace(examples, scores=np.where(first[:, None], examples.scores[:, ::-1], examples.scores))
     assert held_out(OURS, examples, 5)[first] == pytest.approx(held_out(OURS, tampered, 5)[first])
+
+
+def test_each_algorithm_finds_its_own_probe_among_more_features_than_data_sets():
+    seen, unseen = np.random.default_rng(0).normal(size=(2, 40, 70))
+    regressor = KernelRegressor.fit(seen, 3 + seen[:, [5, 9]], np.ones(40))
+    assert regressor.predict(unseen) == pytest.approx(3 + unseen[:, [5, 9]], abs=0.2)
 
 
 def test_a_saved_model_predicts_the_same_and_is_the_same_bytes(table, tmp_path):
