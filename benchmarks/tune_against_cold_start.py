@@ -11,7 +11,7 @@ A full run takes over three hours, and goes on where it stopped.
 import json
 import time
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import chdir, closing
+from contextlib import chdir, closing, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -99,10 +99,10 @@ def auto_surprise(problem: Problem, seconds: float) -> dict:
     ratings = np.interp(fold.train.values, fold.scale, LIBRARY_SCALE)
     rows = pd.DataFrame({"user": fold.train.users, "item": fold.train.items, "rating": ratings})
     data = surprise.Dataset.load_from_df(rows, surprise.Reader(rating_scale=LIBRARY_SCALE))
-    with chdir(SCRATCH.name):  # it writes into the working folder
+    with chdir(SCRATCH.name), redirect_stdout(None):  # it writes into the working folder, and prints a lot
         engine = Engine(verbose=False, random_state=np.random.default_rng(0))
         name, params, *_ = engine.train("test_rmse", data, max_evals=10_000, cpu_time_limit=int(seconds))
-    model = engine.build_model(name, params).fit(data.build_full_trainset())
+        model = engine.build_model(name, params).fit(data.build_full_trainset())
     pairs = zip(fold.test.users.tolist(), fold.test.items.tolist(), strict=True)
     predicted = np.interp([model.predict(*pair).est for pair in pairs], LIBRARY_SCALE, fold.scale)
     return {"algorithm": name, "test_score": Estimates(fold, predicted, 0).rmse()}
