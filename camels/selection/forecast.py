@@ -31,11 +31,22 @@ def held_out(learner: Learner, examples: Examples, folds: int) -> np.ndarray:
     return predicted
 
 
-def _yardstick(scores: np.ndarray, features: Features) -> np.ndarray:
-    """Errors grow with the score, and on small data, whose scores are noisy."""
-    noisiness = (ENOUGH_TEST_ROWS / features["rows"].clip(300, ENOUGH_TEST_ROWS)) ** 0.25
+def _smallness(features: Features) -> np.ndarray:
+    return ENOUGH_TEST_ROWS / features["rows"].clip(300, ENOUGH_TEST_ROWS)
+
+
+def _yardstick(scores: np.ndarray, features: Features, noisiness: float) -> np.ndarray:
+    """Errors grow with the score, and for some metrics on small data, whose scores are noisy."""
     size = np.abs(scores)
-    return (size + 0.2 * size.mean(axis=1, keepdims=True) + 1e-9) * noisiness[:, None]
+    return (size + 0.2 * size.mean(axis=1, keepdims=True) + 1e-9) * _smallness(features)[:, None] ** noisiness
+
+
+def _noisiness(predicted: np.ndarray, examples: Examples) -> float:
+    """The power of smallness by which errors grow: at most the square root, as for a mean."""
+    errors = np.abs(examples.scores - predicted) / _yardstick(predicted, examples.features, 0)
+    logs = np.log([_smallness(examples.features), np.nanmedian(errors, axis=1) + 1e-9])
+    variance, covariance = np.cov(logs, aweights=examples.weights, ddof=0)[0]
+    return float(np.clip(covariance / (variance + 0.1), 0, 0.5))
 
 
 @dataclass(frozen=True)
@@ -44,16 +55,18 @@ class Forecast:
     bounds: np.ndarray  # the lowest and highest score that the metric allows
     below: np.ndarray  # each algorithm's interval, in yardsticks
     above: np.ndarray
+    noisiness: float
     gap_errors: np.ndarray  # algorithm x algorithm: typical error of the predicted gap, relative to the best score
 
     @classmethod
     def fit(cls, learner: Learner, examples: Examples) -> "Forecast":
         targets, count = Targets.fit(examples), len(examples.algorithms)
         below, above, gap_errors = np.full(count, WIDE), np.full(count, WIDE), np.zeros((count, count))
+        noisiness = 0.0
         if len(set(examples.families)) >= FEWEST_FAMILIES:
             predicted = held_out(learner, examples, CALIBRATION_FOLDS)
-            misses = examples.scores - predicted
-            errors, tail = misses / _yardstick(predicted, examples.features), (1 - COVERAGE) / 2
+            misses, noisiness = examples.scores - predicted, _noisiness(predicted, examples)
+            errors, tail = misses / _yardstick(predicted, examples.features, noisiness), (1 - COVERAGE) / 2
             for column, known in enumerate(~np.isnan(errors.T)):
                 if known.sum() >= FEWEST_FAMILIES:
                     ends = np.quantile(
@@ -63,12 +76,13 @@ class Forecast:
             relative = misses / np.maximum(np.abs(best_of(predicted, examples.higher_is_better)), FLOOR)
             gaps = np.ma.masked_invalid(np.abs(relative[:2000, :, None] - relative[:2000, None, :]))
             gap_errors = np.ma.median(gaps, axis=0).filled(0)
-        return cls(learner.fit(examples), np.array([targets.lowest, targets.highest]), below, above, gap_errors)
+        bounds = np.array([targets.lowest, targets.highest])
+        return cls(learner.fit(examples), bounds, below, above, noisiness, gap_errors)
 
     def __call__(self, features: Features) -> Predicted:
         return self.around(np.asarray(self.predict(features), float), features)
 
     def around(self, scores: np.ndarray, features: Features) -> Predicted:
-        yardstick = _yardstick(scores, features)
+        yardstick = _yardstick(scores, features, self.noisiness)
         ends = scores, scores - self.below * yardstick, scores + self.above * yardstick
         return Predicted(*(end.clip(*self.bounds) for end in ends))

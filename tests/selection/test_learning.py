@@ -99,7 +99,8 @@ def test_joined_tables_keep_the_first_and_fill_its_gaps(table):
 
 def fourteen_families(table):
     whole = table.take(table.whole)
-    return whole.take(np.unique(whole.families, return_index=True)[1][:14])
+    firsts = whole.take(np.unique(whole.families, return_index=True)[1][:14])
+    return replace(firsts, datasets=[row._replace(weight=1) for row in firsts.datasets])
 
 
 def test_samples_move_no_baseline_and_are_judged_apart(table):
