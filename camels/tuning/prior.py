@@ -10,6 +10,7 @@ from camels.recommenders.algorithm import Algorithm
 from camels.selection.advice import Subject, UnrecordedError, Wishes, advise
 from camels.selection.knowledge import Knowledge
 from camels.selection.objective import measure_for
+from camels.selection.release import DamagedReleaseError
 from camels.tuning.problem import Problem
 
 
@@ -34,6 +35,8 @@ def prior_of(problem: Problem, algorithms: Sequence[Algorithm], knowledge: Knowl
     for measure in (problem.measure, measure_for(part.task)):
         try:
             advice = advise(knowledge, subject, Wishes(measure, named, max_memory_mb=math.inf))
+        except DamagedReleaseError:
+            raise
         except (InputError, UnrecordedError):  # the user's own metric or algorithms
             continue
         ranking = {entry["algorithm"]: entry for entry in advice["ranking"]}

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import time
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -13,6 +14,7 @@ from camels.cli.app import run
 from camels.evaluation.jobs import Outcome
 from camels.protocol.dataset import load
 from camels.protocol.splits import make_fold
+from camels.selection.release import SHIPPED
 from tests import synthetic
 from tests.tuning.toys import ITEMS, SHARES, USERS, toy
 
@@ -201,3 +203,11 @@ def test_the_command_hands_its_result_to_build(pool, tmp_path, capsys):
     assert built["rows"] == (RATINGS["rating"] >= 3).sum()
     for bad in (["--budget", "0"], ["--budget", "nan"], ["--trials", "0"], ["--sampler", "x"], ["--report", data]):
         assert run(["tune", data, *bad]) == 2
+
+
+def test_a_damaged_model_is_an_error_and_no_cold_start(pool, tmp_path):
+    shutil.copytree(SHIPPED, tmp_path / "release")
+    for model in tmp_path.glob("release/model-*"):
+        model.write_bytes(b"cut off")
+    with pytest.raises(camels.InputError, match="damaged"):
+        camels.tune(RATINGS, "surprise.BaselineOnly", trials=1, model=tmp_path / "release")
