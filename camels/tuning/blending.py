@@ -16,7 +16,7 @@ from camels.tuning.problem import Problem, Verdict
 MOST_CONSIDERED = 8
 MOST_MEMBERS = 4
 TURNS = 4  # each quarter of the users is judged with weights from the other three
-WORTH_A_MEMBER = 3  # times the fall in squared error that a useless member brings by chance
+WORTH_A_MEMBER = 1  # times the fall in squared error that a useless member brings by chance
 CORNER_SPREAD = 0.15  # how far a member's weights are expected to differ, as a share of all weight
 SECONDS_PER_ANSWER = 2.5e-6
 

@@ -31,9 +31,9 @@ class Choice:
         return self.members[0] if self.weights is None else blend_of(self.members, self.weights, base)
 
 
-def clearly_better(ours: Sequence[Verdict], theirs: Sequence[Verdict], rivals: int) -> bool:
-    """By one standard error, and by up to two where the best of many rivals could lead by luck."""
-    return gain(ours, theirs) > min(2, max(1, math.sqrt(2 * math.log(rivals)))) * noise(ours, theirs)
+def sure_gain(ours: Sequence[Verdict], theirs: Sequence[Verdict], rivals: int = 1) -> float:
+    """Less one standard error, and up to two where the best of many rivals could lead by luck."""
+    return gain(ours, theirs) - min(2, max(1, math.sqrt(2 * math.log(rivals)))) * noise(ours, theirs)
 
 
 def shortlist(search: Search, baseline: Candidate, blends: bool, refits: bool) -> list[Choice]:
@@ -48,7 +48,7 @@ def shortlist(search: Search, baseline: Candidate, blends: bool, refits: bool) -
         in_time = costs.refit_seconds(unfitted, search.pool.size) <= max(0, left) / MARGIN
         return in_time and costs.fit_in_memory([one.algorithm for one in members])
 
-    better = [one for one in judged if feasible([one]) and clearly_better(one.verdicts, baseline.verdicts, len(judged))]
+    better = [one for one in judged if feasible([one]) and sure_gain(one.verdicts, baseline.verdicts, len(judged)) > 0]
     single = max(better, key=lambda one: gain(one.verdicts, baseline.verdicts), default=baseline)
     choices = [Choice([one.algorithm], None, one.verdicts[:folds]) for one in dict.fromkeys((single, baseline))]
     if blends and left > 0:
@@ -56,11 +56,8 @@ def shortlist(search: Search, baseline: Candidate, blends: bool, refits: bool) -
         champions = search.history.champions()
         considered = dict.fromkeys([single, *champions, *best_first(search.history.champions(KEPT_FOR_BLENDS))])
         mix = best_mix(search.problem, list(considered), folds, feasible)
-        if (
-            mix
-            and clearly_better(mix.verdicts, baseline.verdicts, len(judged))
-            and gain(mix.verdicts, single.verdicts) > 0
-        ):
+        # A blend is judged on users that its weights did not learn from, so its gain counts in full.
+        if mix and gain(mix.verdicts, baseline.verdicts) > max(0, sure_gain(single.verdicts, baseline.verdicts)):
             choices.insert(0, Choice([one.algorithm for one in mix.members], mix.weights, mix.verdicts))
     return choices
 

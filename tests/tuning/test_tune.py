@@ -66,7 +66,7 @@ def test_the_test_fold_never_steers_the_search(pool, monkeypatch, split):
 
 def test_a_gain_that_is_noise_does_not_replace_the_pick(pool):
     noisy = toy("Noisy", {"draw": Range(0, 1000)}, user_share=1.0, item_share=1.0, jitter=0.02, draw=0)
-    result = camels.tune(RATINGS, [noisy], trials=12, folds=1)
+    result = camels.tune(RATINGS, [noisy], trials=12, folds=1, blend=False)
     assert min(trial["score"] for trial in result["trials"]) < result["untuned_validation_score"]
     assert (result["params"], result["test_score"]) == (noisy.settings, result["untuned_score"])
 
