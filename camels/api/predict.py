@@ -10,11 +10,12 @@ from camels.data import catalogue
 from camels.errors import InputError
 from camels.features.describe import describe
 from camels.features.measures import shape_of
+from camels.progress import note
 from camels.protocol.dataset import DataOptions, Dataset, load, protocol_for
 from camels.protocol.tasks import TASKS
 from camels.recommenders.algorithm import Algorithm
 from camels.recommenders.portfolio import ALGORITHMS, Choice, choose
-from camels.selection.advice import Subject, Wishes, advise
+from camels.selection.advice import NothingFitsError, Subject, Wishes, advise
 from camels.selection.knowledge import Knowledge
 from camels.selection.objective import Objective, measure_for
 
@@ -49,7 +50,13 @@ def predict(
     task = TASKS[subject.protocol.task]
     named = None if algorithms is None else {algorithm.name: algorithm for algorithm in choose(task, algorithms)}
     wishes = Wishes(measure_for(task, metric, objective), named, max_time, max_memory)
-    advice = advise(knowledge, subject, wishes)
+    try:
+        advice = advise(knowledge, subject, wishes)
+    except NothingFitsError:
+        if confirm or max_memory is not None:
+            raise
+        advice = advise(knowledge, subject, replace(wishes, max_memory_mb=float("inf")))
+        note("No algorithm fits this machine's memory, so all are ranked. Give --max-memory for the one you will use.")
     if dataset is None:
         assert subject.known is not None
         return {"fingerprint": subject.known.datasets[0].fingerprint} | _origin(subject) | advice

@@ -30,6 +30,10 @@ class UnrecordedError(CamelsError):
     """No record has any of the algorithms that were asked about."""
 
 
+class NothingFitsError(CamelsError):
+    """Every algorithm is ruled out."""
+
+
 @dataclass(frozen=True)
 class Subject:
     """A data set, as far as advice needs to know it."""
@@ -69,7 +73,7 @@ def advise(knowledge: Knowledge, subject: Subject, wishes: Wishes) -> dict[str, 
             else:
                 ranking.append(entry)
     if not ranking:
-        raise (CamelsError if excluded else UnrecordedError)(
+        raise (NothingFitsError if excluded else UnrecordedError)(
             f"no algorithm is left: {excluded[0]['algorithm']} {excluded[0]['reason']}, and so on"
             if excluded
             else "no record has these algorithms; measure them with `camels evaluate`"

@@ -120,3 +120,11 @@ def test_strange_data_and_other_protocols_are_flagged():
 
 def test_the_shipped_release_is_small():
     assert max(path.stat().st_size for path in open_release().folder.iterdir()) < 4 * 2**20
+
+
+def test_data_too_large_for_this_machine_still_gets_advice_but_no_fit(monkeypatch):
+    unlimited = camels.predict(RATINGS, max_memory=1e9)
+    monkeypatch.setattr("camels.selection.advice.usable_memory", lambda: 1)
+    assert camels.predict(RATINGS)["ranking"] == unlimited["ranking"]
+    with pytest.raises(camels.CamelsError, match="no algorithm is left"):
+        camels.build(RATINGS)
