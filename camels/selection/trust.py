@@ -17,7 +17,7 @@ from camels.selection.inputs import Inputs
 from camels.selection.learners import OURS
 from camels.selection.regret import FLOOR, best_of, regrets
 
-USUAL = 0.9  # this share of the reproduced data sets would keep their whole weight
+USUAL = 0.6  # this share of the reproduced data sets would keep their whole weight
 STEEPNESS = 4
 FURTHEST = 6  # standard deviations of a feature; one far beyond would squeeze everyone else's together
 UNSEEN_GAP, LEAST_GAP = 0.5, 0.02  # the miss assumed of a pair that no anchor has, and added to every pair's
