@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from camels.records.table import Listing
 
 ANCHOR_FAMILIES = 10  # with fewer reproduced families there is nothing firmer to lean on, and all families weigh 1
-UNREPRODUCED = 0.5  # of a family's weight
+UNREPRODUCED = 0.25  # of a family's weight
 DONOR_SHARE, DONOR_LEAST = 0.03, 1.0  # one donor's unreproduced weight: this share of the reproduced, or at least this
 
 

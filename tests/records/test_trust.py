@@ -64,7 +64,7 @@ def test_samples_take_no_weight_from_their_family_and_give_strangers_none(honest
     claimed = Donation(record("claimed", family=family))
     after = weights(build_tables([*honest, *cut, claimed]))
     assert weights(build_tables(honest)).items() <= after.items()
-    assert [after[one.record["fingerprint"]] for one in (*cut, claimed)] == [0.5, 0.5, 0.25, 0.25]
+    assert [after[one.record["fingerprint"]] for one in (*cut, claimed)] == [0.5, 0.5, 0.125, 0.125]
 
 
 def test_families_weigh_equally_where_nothing_is_reproduced():
@@ -80,7 +80,7 @@ def test_many_forgers_do_not_move_the_advice_and_an_honest_stranger_still_counts
     features = Examples.of(clean, "rmse").features
     before, after = (OURS.fit(Examples.of(table, "rmse"))(features) for table in (clean, poisoned))
     assert after == pytest.approx(before, rel=0.01)
-    assert weights([poisoned])[stranger["fingerprint"]] == 0.5
+    assert weights([poisoned])[stranger["fingerprint"]] == 0.25
 
 
 @pytest.mark.parametrize("absurd", ["features", "level"])
