@@ -14,7 +14,7 @@ from camels.publishing.aslib import write_scenario
 from camels.publishing.tidy import Tables, tidy, write_frame
 from camels.records.schema import clone_records
 from camels.records.store import read_donations
-from camels.records.table import ScoreTable
+from camels.records.table import ScoreTable, without_samples
 from camels.selection.release import MANIFEST, open_release
 from camels.selection.trust import trusted_tables
 
@@ -40,7 +40,7 @@ def export(
     if not formats or not set(formats) <= set(FORMATS):
         raise InputError(f"--format takes {', '.join(FORMATS)}, or several joined by commas")
     folder, tables = output_folder(out), score_tables(records)
-    scenarios = _scenarios(tables, metric) if "aslib" in formats else []
+    scenarios = _scenarios(without_samples(tables), metric) if "aslib" in formats else []
     files = []
     if suffixes := sorted(set(formats) - {"aslib"}):
         for name, frame in tidy(tables)._asdict().items():
@@ -64,8 +64,7 @@ def score_tables(source: Folder | None) -> list[ScoreTable]:
 
 def _scenarios(tables: list[ScoreTable], metric: str | None) -> list[tuple[ScoreTable, str]]:
     asked = metric and METRICS[metric].name
-    whole = [table.take(table.whole) for table in tables if table.whole.any()]
-    wanted = [(table, asked or getattr(TASKS.find(table.protocol.task), "metric", "")) for table in whole]
+    wanted = [(table, asked or getattr(TASKS.find(table.protocol.task), "metric", "")) for table in tables]
     found = [(table, name) for table, name in wanted if name in table.metrics]
     if asked and not found:
         raise InputError(f"no record has {asked}")

@@ -117,3 +117,8 @@ def load_arrays(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
     with np.load(path, allow_pickle=False) as stored:
         arrays = dict(stored)
     return json.loads(arrays.pop("labels").tobytes()), arrays
+
+
+def without_samples(tables: list[ScoreTable]) -> list[ScoreTable]:
+    """A table of nothing but samples is dropped."""
+    return [table.take(table.whole) for table in tables if table.whole.any()]

@@ -17,7 +17,7 @@ from camels.publishing.site.overview_pages import write_donors, write_home, writ
 from camels.publishing.site.reference import write_reference
 from camels.publishing.site.text import Pages
 from camels.records import store
-from camels.records.table import ScoreTable
+from camels.records.table import ScoreTable, without_samples
 from camels.selection.release import Release
 
 PACKAGE = Path(__file__).parents[2]
@@ -44,7 +44,7 @@ def write_sources(content: Content, project: Path) -> None:
     shutil.copyfile(SOURCES / "mkdocs.yml", project / "mkdocs.yml")
     charts = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     shutil.copyfile(str(charts), folder / "assets" / "plotly.min.js")
-    boards = boards_of([table.take(table.whole) for table in content.tables if table.whole.any()])
+    boards = boards_of(without_samples(content.tables))
     addresses = algorithm_addresses(boards)
     shared = {"boards": boards, "addresses": addresses, "content": content}
     pages = Pages(SOURCES / "site" / "templates", folder, **shared)
