@@ -32,6 +32,8 @@ class Job:
     library: str = ""
     shares: Hashable = None  # jobs with equal keys reuse each other's work
     deadline: float | None = None  # wall clock, as time.time(); stops warm-up too
+    usual_seconds: float = 0  # on the reference machine, where the estimate is known to be good
+    shares_fit: bool = False  # the shared work is the whole fit
 
 
 @dataclass(frozen=True)

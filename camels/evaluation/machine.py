@@ -14,6 +14,8 @@ import psutil
 
 from camels.files import home, write_text
 
+REFERENCE_CALIBRATION = 0.12  # of the machine that score tables and the algorithms' estimates give times for
+
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

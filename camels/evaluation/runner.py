@@ -69,8 +69,16 @@ def run_algorithms(
 
 def make_job(work: Any, algorithm: Algorithm, fold: int, shape: Shape, limits: Limits) -> Job:
     shares = algorithm.shares and algorithm.shares(algorithm.settings)
-    memory = algorithm.memory(shape, algorithm.settings)
-    return Job(work, limits.seconds, limits.memory_mb * MEGABYTE, memory, algorithm.library, shares and (shares, fold))
+    return Job(
+        work,
+        limits.seconds,
+        limits.memory_mb * MEGABYTE,
+        algorithm.memory(shape, algorithm.settings),
+        algorithm.library,
+        shares and (shares, fold),
+        usual_seconds=algorithm.seconds(shape, algorithm.settings) if algorithm in ALGORITHMS.built_in() else 0,
+        shares_fit=algorithm.shares_fit,
+    )
 
 
 def _run_trials(

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ import psutil
 
 from camels.evaluation.imports import Imports
 from camels.evaluation.jobs import MEGABYTE, Job, Outcome, Payload, Ready
+from camels.evaluation.limits import refusal_of
 
 POLL_SECONDS = 0.02
 RESERVE_BYTES = 150 * MEGABYTE  # stop before the machine starts killing processes
@@ -46,6 +48,7 @@ class Worker:
         self._process: psutil.Popen | None = None
         self._payload_key: str | None = None
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._too_slow: Hashable = None  # the last fit, if it timed out and other jobs may wait for it
         self._closed = False
         self._in_use = threading.Lock()
 
@@ -64,10 +67,18 @@ class Worker:
         self._send(Imports.of_this_process())
 
     def run(self, payload: Payload, job: Job) -> Outcome:
-        if job.memory > job.memory_limit:
-            return Outcome("memout", message=f"needs about {job.memory / MEGABYTE:,.0f} MB", memory=job.memory_limit)
+        if (refusal := refusal_of(job)) is not None:
+            return refusal
         with self._in_use:
-            return Outcome("other", message="interrupted") if self._closed else self._run(payload, job)
+            if self._closed:
+                return Outcome("other", message="interrupted")
+            if self._too_slow == _fit_of(payload, job):
+                return Outcome("timeout", message="the fit that it shares ran out of time")
+            self._too_slow = None
+            outcome = self._run(payload, job)
+            if outcome.status == "timeout" and job.shares_fit and job.deadline is None:
+                self._too_slow = _fit_of(payload, job)
+            return outcome
 
     def _run(self, payload: Payload, job: Job) -> Outcome:
         if self._process is not None and self._process.poll() is not None:
@@ -145,6 +156,10 @@ class Worker:
             with suppress(OSError):
                 process.stdin.close()
             process.wait()
+
+
+def _fit_of(payload: Payload, job: Job) -> Hashable:
+    return payload.key, job.shares, job.seconds
 
 
 def _kill_with_children(process: psutil.Process) -> None:

@@ -82,6 +82,7 @@ class Algorithm:
     shares: Callable[[Settings], Hashable] | None = None  # runs with equal keys go to one worker, one after another
     library: str = ""  # the distribution whose version is recorded
     summary: str = ""
+    shares_fit: bool = False  # runs with equal keys only read one model differently, so they time out together
 
     @property
     def base_name(self) -> str:

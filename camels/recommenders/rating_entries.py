@@ -63,6 +63,7 @@ def _myfm(name: str, function: str, summary: str, seconds_per_row: float, **read
         memory=costs.gibbs_bytes,
         seconds=costs.gibbs_seconds(seconds_per_row),
         shares=lambda settings: (function, settings["rank"], settings["samples"], settings["implicit"]),
+        shares_fit=True,
     )
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from camels.evaluation.machine import REFERENCE_CALIBRATION
 from camels.protocol.definition import Protocol
 from camels.protocol.splits import FOLDS
 from camels.records.record import record_path
 from camels.records.store import Donation
-from camels.records.table import COSTS, NOT_RUN, OK, REFERENCE_CALIBRATION, STATUSES, Listing, ScoreTable
+from camels.records.table import COSTS, NOT_RUN, OK, STATUSES, Listing, ScoreTable
 from camels.records.weights import weigh
 
 Report = tuple[str, dict[str, Any]]  # who added it, and what it says

@@ -16,7 +16,6 @@ from camels.protocol.definition import Protocol
 STATUSES: tuple[Status, ...] = get_args(Status)
 OK, NOT_RUN = STATUSES.index("ok"), -1
 COSTS = ("fit_seconds", "score_seconds", "memory_mb")
-REFERENCE_CALIBRATION = 0.12  # times in a table are those of a machine that calibrates in this many seconds
 
 
 class Listing(NamedTuple):
@@ -117,6 +116,11 @@ def load_arrays(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
     with np.load(path, allow_pickle=False) as stored:
         arrays = dict(stored)
     return json.loads(arrays.pop("labels").tobytes()), arrays
+
+
+def count_datasets(tables: list[ScoreTable]) -> int:
+    """Once for each protocol, and without samples."""
+    return sum(int(table.whole.sum()) for table in tables)
 
 
 def without_samples(tables: list[ScoreTable]) -> list[ScoreTable]:

@@ -6,16 +6,20 @@ import numpy as np
 
 from camels.data.interactions import Shape
 from camels.errors import InputError
-from camels.evaluation.machine import known_calibration
+from camels.evaluation.machine import REFERENCE_CALIBRATION, known_calibration
 from camels.features.measures import shape_of
 from camels.protocol.splits import training_shape
-from camels.records.table import COSTS, NOT_RUN, OK, REFERENCE_CALIBRATION, STATUSES, ScoreTable
+from camels.records.table import COSTS, NOT_RUN, OK, STATUSES, ScoreTable
 from camels.selection.costs import predict_costs, unlearned_costs
 from camels.selection.examples import one_row
 from camels.selection.model import Model
 from camels.selection.noise import UNKNOWN_NOISE, margins
 
 COST_DOUBT = 2.0  # costs are right within about this factor
+
+
+class UnforeseeableError(InputError):
+    """The records say nothing about a metric on this data."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,10 @@ def estimate(
     available = dict.fromkeys([*model.forecasts, *([] if known is None else known.metrics)])
     metrics = [name for name in needs or available if name not in COSTS]
     if lacking := [name for name in metrics if name not in available]:
-        raise InputError(f"no record has {lacking[0]}; measure it with `camels evaluate`")
+        raise UnforeseeableError(f"no record has {lacking[0]}; measure it with `camels evaluate`")
     if "mape" in metrics and features.get("rating_min", 1) <= 0:
         if needs:
-            raise InputError("mape is undefined where a rating is 0 or below")
+            raise UnforeseeableError("mape is undefined where a rating is 0 or below")
         metrics.remove("mape")
     values = {name: _scores(model, name, features, known, places, len(names)) for name in metrics}
     costs = _costs(model, task, names, features, unpruned, known, places)

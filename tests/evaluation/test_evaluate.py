@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,25 @@ def test_what_cannot_fit_is_neither_started_nor_advised():
         result["message"].startswith("needs about") for result in report["results"] if result["algorithm"] in dense
     )
     assert by_name(report, "status") == dict.fromkeys(dense, "memout") | {"test.mean": "ok"}
+
+
+def test_a_hopelessly_slow_fit_is_not_started_unless_its_estimate_is_a_guess():
+    users, items = np.divmod(np.arange(100_000), 1000)
+    frame = pd.DataFrame({"user": users, "item": items, "rating": (users + items) % 5 + 1})
+    guessed = replace(entry(misfits.mean), seconds=lambda *_: 1e9)
+    report = camels.evaluate(frame, ["surprise.SVDpp", guessed], folds=1, time_limit=2)
+    assert by_name(report, "status") == {"test.mean": "ok", "surprise.SVDpp": "timeout"}
+    assert report["results"][-1]["message"].startswith("needs about")
+
+
+@pytest.mark.parametrize(("shares_fit", "started"), [(True, 1), (False, 2)])
+def test_a_shared_fit_runs_out_of_time_once(tmp_path, shares_fit, started):
+    log = tmp_path / "fits"
+    slow = [entry(misfits.mean, label, log=str(log), pause=60) for label in ("mean", "median")]
+    twins = [replace(one, shares=lambda _: "one model", shares_fit=shares_fit) for one in slow]
+    report = camels.evaluate(synthetic.ratings(), [*twins, entry(misfits.chatter)], folds=1, time_limit=1, jobs=1)
+    assert by_name(report, "status") == {"test.chatter": "ok", "test.mean": "timeout", "test.median": "timeout"}
+    assert len(log.read_text().splitlines()) == started
 
 
 def test_runs_are_repeated_only_when_the_cache_is_damaged(tmp_path, home):
