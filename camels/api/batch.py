@@ -116,8 +116,8 @@ def _complete(
 
 
 def _maker(record: Record) -> tuple[Any, ...]:
-    """One machine's calibration varies a little, so that is no sign of another hand."""
-    return record["dataset"], record.get("donor"), record["machine"] | {"calibration_seconds": None}
+    """One machine's calibration varies, as do the cores that a run is given, so neither is a sign of another hand."""
+    return record["dataset"], record.get("donor"), record["machine"] | {"calibration_seconds": None, "cores": None}
 
 
 def _retimed(result: Result, old: Record, new: Record) -> Result:

@@ -9,6 +9,7 @@ from camels.api.outputs import output_folder
 from camels.errors import CamelsError, InputError
 from camels.publishing.server import named_repository
 from camels.records.store import read_donations, revision
+from camels.records.table import count_datasets
 from camels.selection import gate as gates
 from camels.selection.benchmark import benchmark_report
 from camels.selection.learners import LEARNERS
@@ -56,4 +57,4 @@ def release(
         "benchmark": benchmark_report(tables) if benchmark else None,
     }
     write_release(folder, [(table, Model.fit(table)) for table in tables], details, picks)
-    return {"out": str(out), "records": len(donations), "datasets": sum(map(len, tables)), "gate": verdicts}
+    return {"out": str(out), "records": len(donations), "datasets": count_datasets(tables), "gate": verdicts}

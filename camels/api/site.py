@@ -13,6 +13,7 @@ from camels.publishing.server import find_repository, named_repository, web_host
 from camels.publishing.site.output import check_destination, deliver
 from camels.records.schema import clone_records
 from camels.records.store import read_donations
+from camels.records.table import count_datasets
 from camels.selection.release import open_release
 from camels.selection.trust import trusted_tables
 
@@ -49,7 +50,7 @@ def site(
     with TemporaryDirectory(prefix="camels-site-") as scratch:
         write_sources(content, project := Path(scratch, "project"))
         deliver(project if markdown else run_mkdocs(project), destination)
-    return {"out": str(destination), "records": content.records, "datasets": sum(map(len, content.tables))}
+    return {"out": str(destination), "records": content.records, "datasets": count_datasets(content.tables)}
 
 
 def _repository_url(given: str | None) -> str | None:

@@ -11,6 +11,7 @@ from camels.progress import note
 from camels.publishing.github import RefusedError, connect
 from camels.publishing.server import find_repository, find_token
 from camels.publishing.updates import install, newest
+from camels.records.table import count_datasets
 from camels.selection.release import CHECKSUMS, Release
 
 
@@ -32,7 +33,7 @@ def update(repo: str | None = None, *, source: Folder | None = None) -> dict[str
         raise
     except CamelsError as error:
         raise CamelsError(f"{error}; the release in use is unchanged") from None
-    counts = {"records": release.manifest.get("records"), "datasets": sum(map(len, release.tables()))}
+    counts = {"records": release.manifest.get("records"), "datasets": count_datasets(release.tables())}
     return {"updated": updated, "repository": repository, "tag": tag, "folder": str(release.folder), **counts}
 
 

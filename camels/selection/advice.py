@@ -15,7 +15,7 @@ from camels.protocol.definition import Protocol
 from camels.recommenders.portfolio import ALGORITHMS
 from camels.records.table import ScoreTable
 from camels.rounding import significant
-from camels.selection.estimates import Estimates, estimate
+from camels.selection.estimates import Estimates, UnforeseeableError, estimate
 from camels.selection.examples import one_row
 from camels.selection.knowledge import Knowledge
 from camels.selection.model import Model
@@ -112,7 +112,9 @@ def _entry(estimates: Estimates, column: int, measure: Measure) -> Entry | None:
             [measure.score(score | {name: end[name]}) - value for end in (low, high)] for name in measure.needs or score
         ]
     except KeyError as error:
-        raise InputError(f"the objective asks for {error}, which is none of {', '.join(list(score)[:8])}...") from None
+        raise UnforeseeableError(
+            f"the objective asks for {error}, which is none of {', '.join(list(score)[:8])}..."
+        ) from None
     if not math.isfinite(value):
         return None
     down, up = (math.hypot(*(np.nan_to_num(side(0, *move)) for move in moves)) for side in (min, max))

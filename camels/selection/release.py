@@ -27,10 +27,6 @@ SHIPPED = Path(__file__).parents[1] / "shipped"
 DAMAGE = OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError
 
 
-class DamagedReleaseError(InputError):
-    """A file of the release cannot be read."""
-
-
 @dataclass
 class Release:
     """Files are read when first needed. `predict` needs two of them."""
@@ -89,7 +85,7 @@ class Release:
             return kind.load(self.folder / name)
         except DAMAGE as error:
             cure = "; run `camels update`" * self.folder.is_relative_to(downloads())
-            raise DamagedReleaseError(f"the release file {self.folder / name} is damaged: {error}{cure}") from None
+            raise InputError(f"the release file {self.folder / name} is damaged: {error}{cure}") from None
 
 
 def table_name(protocol: Protocol) -> str:

@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from camels.errors import InputError
 from camels.features.describe import describe
 from camels.recommenders.algorithm import Algorithm
 from camels.selection.advice import Subject, UnrecordedError, Wishes, advise
+from camels.selection.estimates import UnforeseeableError
 from camels.selection.knowledge import Knowledge
 from camels.selection.objective import measure_for
-from camels.selection.release import DamagedReleaseError
 from camels.tuning.problem import Problem
 
 
@@ -35,9 +34,7 @@ def prior_of(problem: Problem, algorithms: Sequence[Algorithm], knowledge: Knowl
     for measure in (problem.measure, measure_for(part.task)):
         try:
             advice = advise(knowledge, subject, Wishes(measure, named, max_memory_mb=math.inf))
-        except DamagedReleaseError:
-            raise
-        except (InputError, UnrecordedError):  # the user's own metric or algorithms
+        except (UnforeseeableError, UnrecordedError):  # the user's own metric or algorithms
             continue
         ranking = {entry["algorithm"]: entry for entry in advice["ranking"]}
         best = advice["ranking"][0]["score"]
