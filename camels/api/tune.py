@@ -76,7 +76,9 @@ def tune(
     history = journal.read(problem, entries)
     if resumed := len(history.candidates):
         note(f"Resuming after {resumed} trials; --fresh starts over.")
-    planner = Planner(history, prior, Costs(problem, prior, clock.timed), DOUBT[dataset.task.base], sampler, seed)
+    base, costs = dataset.task.base, Costs(problem, prior, clock.timed)
+    wants_helpers = blend and clock.timed and base == "rating"
+    planner = Planner(history, prior, costs, DOUBT[base], sampler, seed, clock.seconds if wants_helpers else 0)
     choices: list[finish.Choice] = []
     with pool_of(options) as pool:
         search = Search(problem, planner, journal, pool, clock, most_folds, folds)

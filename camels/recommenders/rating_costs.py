@@ -11,6 +11,8 @@ from camels.recommenders.algorithm import Settings
 
 Estimate = Callable[[Shape, Settings], float]
 
+WHOLE_CHAINS = 3  # more Gibbs chains are thinned, so that a model is no larger than this many
+
 
 def _members(shape: Shape) -> float:
     return shape.users + shape.items
@@ -61,10 +63,10 @@ def item_item_bytes(shape: Shape, settings: Settings) -> float:
 
 
 def gibbs_bytes(shape: Shape, settings: Settings) -> float:
-    per_number = 20 if settings["implicit"] else 12
-    return 1.5 * base_bytes(shape, settings) + per_number * settings["samples"] * (settings["rank"] + 1) * _members(
-        shape
-    )
+    chains = settings.get("chains", 1)
+    per_number = (20 if settings["implicit"] else 12) + (8 * min(chains, WHOLE_CHAINS) if chains > 1 else 0)
+    numbers = settings["samples"] * (settings["rank"] + 1) * _members(shape)
+    return 1.5 * base_bytes(shape, settings) + per_number * numbers
 
 
 def linear_seconds(per_row: float) -> Estimate:
@@ -116,6 +118,7 @@ def truncated_svd_seconds(shape: Shape, settings: Settings) -> float:
 def gibbs_seconds(per_row: float) -> Estimate:
     def seconds(shape: Shape, settings: Settings) -> float:
         per_factor = (3e-8 * shape.rows + 1.7e-7 * _members(shape)) * (2.3 if settings["implicit"] else 1)
-        return settings["samples"] * (per_row * shape.rows + (settings["rank"] + 1) * per_factor)
+        sweeps = settings.get("chains", 1) * settings["samples"]
+        return sweeps * (per_row * shape.rows + (settings["rank"] + 1) * per_factor)
 
     return seconds

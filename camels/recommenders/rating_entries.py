@@ -57,12 +57,13 @@ def _myfm(name: str, function: str, summary: str, seconds_per_row: float, **read
         settings={"rank": 10, "samples": 100, "implicit": False, **readout},
         space={
             "rank": Range(2, 48, log=True),
-            "samples": Range(50, 300, log=True, effort=True),
+            "samples": Range(40, 150, log=True),
+            "chains": Range(1, 8, log=True, effort=True),
             "implicit": (False, True),
         },
         memory=costs.gibbs_bytes,
         seconds=costs.gibbs_seconds(seconds_per_row),
-        shares=lambda settings: (function, settings["rank"], settings["samples"], settings["implicit"]),
+        shares=lambda settings: (function, *map(settings.get, ("rank", "samples", "implicit", "chains"))),
         shares_fit=True,
     )
 

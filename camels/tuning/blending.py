@@ -1,6 +1,7 @@
-"""Weights for a blend, by non-negative least squares, and how it does on users that it did not learn from."""
+"""Weights for a blend, by least squares, and how it does on users that it did not learn from."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,20 @@ from camels.tuning.ballots import Ballots
 from camels.tuning.history import Candidate, gain
 from camels.tuning.problem import Problem, Verdict
 
-MOST_CONSIDERED = 8
-MOST_MEMBERS = 4
+MOST_CONSIDERED = {"rating": 16, "ranking": 8}
 TURNS = 4  # each quarter of the users is judged with weights from the other three
-WORTH_A_MEMBER = 1  # times the fall in squared error that a useless member brings by chance
 CORNER_SPREAD = 0.15  # how far a member's weights are expected to differ, as a share of all weight
 SECONDS_PER_ANSWER = 2.5e-6
+
+
+class Style(NamedTuple):
+    signed: bool  # a negative weight takes out what other members have in common
+    most_members: int
+    worth_a_member: float  # times the fall in squared error that a useless member brings by chance
+
+
+AVERAGE = Style(signed=False, most_members=4, worth_a_member=1)
+STYLES = {"rating": (AVERAGE, Style(signed=True, most_members=8, worth_a_member=4)), "ranking": (AVERAGE,)}
 
 
 class Mix(NamedTuple):
@@ -47,9 +56,10 @@ def ballots_of(fold: Fold, verdicts: Sequence[Verdict]) -> Ballots:
 def best_mix(
     problem: Problem, candidates: Sequence[Candidate], folds: int, feasible: Callable[[list[Candidate]], bool]
 ) -> Mix | None:
-    """With flat weights, or with weights by corner if those do better on held-out users."""
+    """In the style, and with flat weights or weights by corner, that does best on held-out users."""
     pool = [one for one in candidates if sum(verdict.answers is not None for verdict in one.verdicts[:folds]) == folds]
-    pool = pool[:MOST_CONSIDERED]
+    base = problem.dataset.task.base
+    pool = pool[: MOST_CONSIDERED[base]]
     if len(pool) < 2:
         return None
     ballots = [ballots_of(problem.validation_fold(f), [one.verdicts[f] for one in pool]) for f in range(folds)]
@@ -57,8 +67,13 @@ def best_mix(
     moments = np.array([sum(part for part, _ in parts) for parts in by_turn])
     counts = np.array([sum(count for _, count in parts) for parts in by_turn])
 
-    def learn(turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _weights(moments[turns].sum(axis=0), counts[turns].sum(), lambda some: feasible([pool[m] for m in some]))
+    @cache
+    def allowed(places: frozenset[int]) -> bool:
+        return feasible([pool[place] for place in places])
+
+    def learn(turns: np.ndarray) -> list[np.ndarray]:
+        known = moments[turns].sum(axis=0), counts[turns].sum()
+        return [weights for style in STYLES[base] for weights in _weights(*known, style, allowed)]
 
     held_out = [learn(np.arange(TURNS) != turn) for turn in range(TURNS)]
     best = None
@@ -69,7 +84,7 @@ def best_mix(
         places = [place for place in np.argsort(-weights.sum(axis=1), kind="stable") if weights[place].any()]
         if len(places) < 2:
             continue
-        members, tables = [pool[place] for place in places], [both[kind] for both in held_out]
+        members, tables = [pool[place] for place in places], [kinds[kind] for kinds in held_out]
         verdicts = [
             blend_verdict(problem, ballots[fold], tables, [one.verdicts[fold] for one in members])
             for fold in range(folds)
@@ -79,7 +94,9 @@ def best_mix(
     return best
 
 
-def _weights(moments: np.ndarray, count: int, feasible: Callable[[list[int]], bool]) -> tuple[np.ndarray, np.ndarray]:
+def _weights(
+    moments: np.ndarray, count: int, style: Style, allowed: Callable[[frozenset[int]], bool]
+) -> tuple[np.ndarray, np.ndarray]:
     """Flat, and by corner. Members join one at a time, while each lowers the error by more than chance would."""
     size = len(moments) // CORNERS
     products, targets, total = moments[:-1, :-1], moments[:-1, -1], moments[-1, -1]
@@ -88,26 +105,29 @@ def _weights(moments: np.ndarray, count: int, feasible: Callable[[list[int]], bo
     flat, by_corner = np.zeros((2, size, CORNERS))
     chosen: list[int] = []
     error = total
-    while len(chosen) < MOST_MEMBERS:
+    while len(chosen) < style.most_members:
         fits = []
         for members in ([*chosen, new] for new in range(size) if new not in chosen):
-            if feasible(members):
-                weights = _solve(flat_products[np.ix_(members, members)], flat_targets[members])
+            if allowed(frozenset(members)):
+                weights = _solve(flat_products[np.ix_(members, members)], flat_targets[members], style)
                 fits.append((total - weights @ flat_targets[members], members, weights))
-        if not fits or error - min(fit[0] for fit in fits) <= WORTH_A_MEMBER * error / max(1, count):
+        if not fits or error - min(fit[0] for fit in fits) <= style.worth_a_member * error / max(1, count):
             break
         error, chosen, weights = min(fits, key=lambda fit: fit[0])
         flat[chosen] = weights[:, None]
-    if chosen := [member for member in chosen if flat[member, 0] > 0]:
+    if chosen := [member for member in chosen if flat[member, 0]]:
         terms = (CORNERS * np.array(chosen)[:, None] + np.arange(CORNERS)).ravel()
-        stiffness = max(0, error) / count / (CORNER_SPREAD * flat[:, 0].sum()) ** 2
+        stiffness = max(0, error) / count / (CORNER_SPREAD * abs(flat[:, 0]).sum()) ** 2
         penalty = stiffness * np.kron(np.eye(len(chosen)), np.eye(CORNERS) - 1 / CORNERS)
-        by_corner[chosen] = _solve(products[np.ix_(terms, terms)] + penalty, targets[terms]).reshape(-1, CORNERS)
+        by_corner[chosen] = _solve(products[np.ix_(terms, terms)] + penalty, targets[terms], style).reshape(-1, CORNERS)
     return flat, by_corner
 
 
-def _solve(products: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _solve(products: np.ndarray, targets: np.ndarray, style: Style) -> np.ndarray:
     from scipy.optimize import nnls
 
-    root = np.linalg.cholesky(products + (1e-8 * products.trace() + 1e-30) * np.eye(len(products)))
+    products = products + (1e-8 * products.trace() + 1e-30) * np.eye(len(products))
+    if style.signed:
+        return np.linalg.solve(products, targets)
+    root = np.linalg.cholesky(products)
     return nnls(root.T, np.linalg.solve(root, targets))[0]

@@ -45,10 +45,14 @@ class Budget:
 
 
 def with_effort(algorithm: Algorithm, factor: float) -> Algorithm:
-    """With its effort settings, such as the number of samples, raised by `factor`, as far as their ranges go."""
+    """With its effort settings, such as the number of chains, raised by `factor`, as far as their ranges go."""
     raised = {}
     for name, values in algorithm.space.items():
-        if isinstance(values, Range) and values.effort and algorithm.settings.get(name, math.inf) < values.high:
-            value = min(values.high, algorithm.settings[name] * factor)
+        if (
+            isinstance(values, Range)
+            and values.effort
+            and (now := algorithm.settings.get(name, values.low)) < values.high
+        ):
+            value = min(values.high, now * factor)
             raised[name] = math.ceil(value) if is_whole(values) else value
     return replace(algorithm, settings={**algorithm.settings, **raised})

@@ -19,6 +19,7 @@ DOUBT = {"rating": 0.012, "ranking": 0.1}
 DOUBT_PER_GAP = 0.25
 HOPELESS = 2.5  # doubts behind the baseline
 OPENING = 3  # families whose best entry goes first, however long it fits
+HELPER_FIT, HELPER_IMPORT = 0.15, 0.03  # the most that a helper takes: of the baseline's time, and of the budget
 MOST_FAILURES = 3  # in a row, in one family
 
 Affordable = Callable[[Algorithm], bool]
@@ -38,6 +39,7 @@ class Planner:
     doubt: float
     sampler: str
     seed: int
+    blending_budget: float = 0  # seconds of the search, if it wants helpers for a blend
     spent: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # seconds, by family
     dropped: set[str] = field(default_factory=set)  # families that cannot beat the baseline
     exhausted: set[str] = field(default_factory=set)  # families with nothing new that time allows
@@ -92,12 +94,18 @@ class Planner:
                 yield from self._known_options(champions[family], gaps[family], lead, entry)
             elif entry is not None and not any(one.running for one in members):
                 gap = self._predicted_gap(entry.name) - self._predicted_gap(baseline.entry)
-                if self._hopeless(family, gap, 2):
+                helps = self._is_helper(entry, baseline)
+                if self._hopeless(family, gap, 2) and not helps:
                     continue
                 loads_quickly = self.costs.first_import(entry) <= self.costs.start_up(baseline.algorithm)
                 first = family in opening and not members and loads_quickly
                 priority = 1e9 - opening.index(family) if first else self._priority(entry, gap + lead, 2)
-                yield _Option(priority, family, entry)
+                yield _Option(max(priority, 1e8 if helps else 0), family, entry)
+
+    def _is_helper(self, entry: Algorithm, baseline: Candidate) -> bool:
+        """Far behind or not, an algorithm that errs differently improves a blend. A cheap one gets a single trial."""
+        quick = self.costs.seconds(entry) <= HELPER_FIT * self.costs.seconds(baseline.algorithm)
+        return quick and self.costs.first_import(entry) < HELPER_IMPORT * self.blending_budget
 
     def _known_options(
         self, champion: Candidate, gap: float, lead: float, entry: Algorithm | None

@@ -224,6 +224,16 @@ def test_both_ends_of_the_tuning_space_fit(name, end):
     assert all(np.isfinite(array).all() for array in arrays(fit(name, WHOLE, **settings).scorer))
 
 
+@pytest.mark.parametrize("name", ["myfm.BayesianMF:implicit", "myfm.OrderedProbit:mean"])
+def test_chains_are_averaged_and_many_are_thinned(name):
+    alone = [fit(name, WHOLE, seed).scorer.pairs(*grid(WHOLE)) for seed in range(3)]
+    three, eight = (fit(name, WHOLE, chains=chains, samples=29).scorer for chains in (3, 8))
+    assert np.abs(alone[0] - alone[1]).max() > 0.01
+    pooled = fit(name, WHOLE, chains=3).scorer.pairs(*grid(WHOLE))
+    np.testing.assert_allclose(pooled, np.mean(alone, axis=0), atol=1e-4)
+    assert eight.item_factors.size <= three.item_factors.size
+
+
 @given(st.lists(st.integers(0, 60), min_size=1, max_size=300))
 def test_rating_classes_keep_order_and_leave_no_class_empty(values):
     values = np.sort(values).astype(float)

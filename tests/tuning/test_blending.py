@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +14,8 @@ from camels.recommenders.fitting import fit
 from camels.recommenders.portfolio import ALGORITHMS
 from camels.tuning.attempt import answers_of
 from camels.tuning.ballots import Ballots
+from camels.tuning.costs import Costs
+from camels.tuning.prior import Prior
 from tests import synthetic
 from tests.tuning.toys import ITEMS, USERS, toy
 
@@ -26,6 +30,27 @@ def test_models_that_know_different_things_are_blended_and_the_blend_builds(pool
     model = camels.build(RATINGS, [USERS, ITEMS], tuned=result)
     errors = model.score(RATINGS["user"], RATINGS["item"]) - RATINGS["rating"]
     assert np.sqrt(np.mean(errors**2)) < result["test_score"]
+
+
+def test_an_error_that_two_members_share_is_taken_out(pool):
+    flawed, flaw = toy("Flawed", user_share=1.0, item_share=1.0, jitter=0.5), toy("Flaw", jitter=0.5)
+    result = camels.tune(RATINGS, [flawed, flaw], trials=2)
+    weights = {member["algorithm"]: np.mean(member["weights"]) for member in result["params"]["members"]}
+    assert weights["toy.Flaw"] < -0.5 < 0.5 < weights["toy.Flawed"]
+    assert result["test_score"] < 0.95 * result["untuned_score"]
+    model = camels.build(RATINGS, [flawed, flaw], tuned=result)
+    errors = model.score(RATINGS["user"], RATINGS["item"]) - RATINGS["rating"]
+    assert np.sqrt(np.mean(errors**2)) < result["test_score"]
+
+
+@pytest.mark.parametrize(("blend", "budget", "tried"), [(True, 600, True), (False, 600, False), (True, None, False)])
+def test_a_cheap_algorithm_far_behind_gets_a_trial_for_a_timed_blend(pool, monkeypatch, blend, budget, tried):
+    slow, cheap = replace(USERS, seconds=lambda *_: 5), replace(ITEMS, seconds=lambda *_: 0.01)
+    prior = Prior([slow, cheap], {slow.name: 0, cheap.name: 0.5}, {})
+    monkeypatch.setattr("camels.api.tune.prior_of", lambda *_: prior)
+    monkeypatch.setattr(Costs, "seconds", lambda _, algorithm, refit=False: algorithm.seconds(None, {}))
+    result = camels.tune(RATINGS, [slow, cheap], budget=budget, trials=2, blend=blend)
+    assert (cheap.name in [trial["algorithm"] for trial in result["trials"]]) == tried
 
 
 def test_copies_are_not_blended(pool):

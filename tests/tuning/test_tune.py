@@ -89,10 +89,11 @@ def test_any_metric_or_objective_steers_the_search(pool):
         camels.tune(RATINGS, [shifted], trials=2, objective=lambda scores: scores["luck"])
 
 
-def test_effort_is_not_searched_but_raised_for_the_result(pool):
+@pytest.mark.parametrize("start", [{"draw": 5}, {}])
+def test_effort_is_not_searched_but_raised_for_the_result(pool, start):
     space = {"user_share": Range(0.0, 2.0), "draw": Range(1, 50, effort=True)}
-    result = camels.tune(RATINGS, [toy("Sampled", space, user_share=1.0, draw=5)], trials=4, folds=1, blend=False)
-    assert {trial["params"]["draw"] for trial in result["trials"]} == {5}
+    result = camels.tune(RATINGS, [toy("Sampled", space, user_share=1.0, **start)], trials=4, folds=1, blend=False)
+    assert {trial["params"].get("draw") for trial in result["trials"]} == {start.get("draw")}
     assert result["params"]["draw"] == 50
 
 
