@@ -19,7 +19,7 @@ LARGEST_BASELINE = 25_000_000
 
 
 def main(shared: Path, sizes: list[int]) -> None:
-    print("| Rows | paper_predict.py | Rating | Speed-up | Ranking | Its time over theirs |\n|---|---|---|---|---|---|")
+    print("| Rows | paper_predict.py | Rating | Its CPU time | Speed-up | Ranking |\n|---|---|---|---|---|---|")
     for rows in sizes:
         with tempfile.TemporaryDirectory() as folder:
             ratings, clicks = Path(folder, "ratings.csv"), Path(folder, "clicks.csv")
@@ -30,12 +30,12 @@ def main(shared: Path, sizes: list[int]) -> None:
             ours = [[*CAMELS, "predict", file] for file in (ratings, clicks)]
             if rows > LARGEST_BASELINE:
                 rating, ranking = compare(ours, 1)
-                print(f"| {rows:,} | | {rating} | | {ranking} | |")
+                print(f"| {rows:,} | | {rating} | {rating.user_seconds:.1f} s | | {ranking} |")
                 continue
             commands = [[sys.executable, shared / "baselines" / "paper_predict.py", ratings], *ours]
             paper, rating, ranking = compare(commands, 5 if rows <= 10**6 else 1)
-            faster, slower = paper.seconds / rating.seconds, ranking.seconds / paper.seconds
-            print(f"| {rows:,} | {paper} | {rating} | {faster:.1f}x | {ranking} | {slower:.1f}x |", flush=True)
+            cells = paper, rating, f"{rating.user_seconds:.1f} s", f"{paper.seconds / rating.seconds:.1f}x", ranking
+            print(f"| {rows:,} | {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":

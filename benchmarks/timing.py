@@ -18,6 +18,7 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the peak of the largest single process
     together: float  # the peak of all its processes at once, with shared pages counted in each
+    user_seconds: float  # on all cores, without the system's work such as handing out memory
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
@@ -26,6 +27,7 @@ class Cost(NamedTuple):
 def measure(*command: object, home: str | None = None) -> Cost:
     """With an empty CAMELS_HOME unless one is given, so that nothing is cached."""
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as log:
+        user_before = os.times().children_user
         start, peak, together = time.perf_counter(), 0, 0
         environment = os.environ | {"CAMELS_HOME": home or empty}
         process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log, env=environment)
@@ -41,7 +43,7 @@ def measure(*command: object, home: str | None = None) -> Cost:
         if process.returncode:
             log.seek(0)
             raise RuntimeError(f"{command} failed: {log.read().decode()}")
-    return Cost(seconds, peak / 2**20, together / 2**20)
+    return Cost(seconds, peak / 2**20, together / 2**20, os.times().children_user - user_before)
 
 
 def compare(commands: list[list[object]], repeats: int) -> list[Cost]:

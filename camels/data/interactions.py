@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from camels.data.arrays import counts
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
@@ -45,7 +47,7 @@ class Interactions:
 
     @cached_property
     def item_counts(self) -> np.ndarray:
-        return np.bincount(self.items, minlength=self.n_items)
+        return counts(self.items, self.n_items)
 
     @cached_property
     def scale(self) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from camels.data.arrays import order_by
+from camels.data.arrays import counts, order_by
 from camels.data.feedback import Feedback
 from camels.data.interactions import Interactions
 from camels.data.raw import RawRows
@@ -65,15 +65,22 @@ def prepare(raw: RawRows, feedback: Feedback, binary: bool, min_rating: float | 
 
 def prune(prepared: Prepared, fewest: int, most: int) -> Prepared:
     """Keep the users with `fewest` to `most` rows."""
-    data = prepared.data
-    prepared = prepared.keep(np.repeat(data.user_counts >= fewest, data.user_counts), f"user with under {fewest} rows")
-    data = prepared.data
-    return prepared.keep(np.repeat(data.user_counts <= most, data.user_counts), f"user with over {most} rows").compact()
+    rows = prepared.data.user_counts
+    few, many = rows < fewest, (rows > most) & (rows >= fewest)
+    lost = {f"user with under {fewest} rows": rows[few].sum(), f"user with over {most} rows": rows[many].sum()}
+    if dropped := {reason: int(count) for reason, count in lost.items() if count}:
+        data = prepared.data.take(np.repeat(~(few | many), rows))
+        prepared = replace(prepared, data=data, dropped=prepared.dropped | dropped)
+    return prepared.compact()
 
 
 def _merge_repeats(rows: Interactions, feedback: Feedback, timed: bool) -> Interactions:
     order = order_by(rows.users, rows.items)
-    data = (rows if timed else replace(rows, times=None)).take(order)
+    # Counting gives the sorted users without a read from all over memory.
+    users = np.repeat(np.arange(rows.n_users, dtype=np.int32), counts(rows.users, rows.n_users))
+    sorted_times = rows.times.take(order) if timed and rows.times is not None else None
+    data = replace(rows, users=users, items=rows.items.take(order), values=rows.values.take(order), times=sorted_times)
+    del users, sorted_times  # so that dropping the repeats frees them
     first = np.ones(len(data), bool)
     first[1:] = (data.users[1:] != data.users[:-1]) | (data.items[1:] != data.items[:-1])
     if not first.all():
