@@ -83,6 +83,7 @@ class Algorithm:
     library: str = ""  # the distribution whose version is recorded
     summary: str = ""
     shares_fit: bool = False  # runs with equal keys only read one model differently, so they time out together
+    first_try: Settings = field(default_factory=dict)  # what `tune` changes first in the best entry
 
     @property
     def base_name(self) -> str:

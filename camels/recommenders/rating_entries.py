@@ -65,6 +65,8 @@ def _myfm(name: str, function: str, summary: str, seconds_per_row: float, **read
         seconds=costs.gibbs_seconds(seconds_per_row),
         shares=lambda settings: (function, *map(settings.get, ("rank", "samples", "implicit", "chains"))),
         shares_fit=True,
+        # One chain does best small and long, but pooled chains large and short: a search would not get there by steps.
+        first_try={"rank": 20, "samples": 60, "chains": 2},
     )
 
 

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -147,7 +148,8 @@ class Planner:
         start = champion.algorithm
         plain = ALGORITHMS.find(family)  # a variant's label would no longer describe the settings
         name = family if plain is not None and (plain.fit, plain.space) == (start.fit, start.space) else start.name
-        for params in offers(self.sampler, searched(start.space), tried, start.settings, self.seed):
+        sampled = offers(self.sampler, searched(start.space), tried, start.settings, self.seed)
+        for params in chain([] if any(one.searched for one in members) else [start.first_try], sampled):
             algorithm = replace(start, name=name, settings={**start.settings, **params})
             if not self.history.find(algorithm) and affordable(algorithm):
                 return Candidate(algorithm, champion.entry, searched=True)

@@ -97,6 +97,12 @@ def test_effort_is_not_searched_but_raised_for_the_result(pool, start):
     assert result["params"]["draw"] == 50
 
 
+def test_a_search_begins_with_the_entrys_first_try(pool):
+    result = camels.tune(RATINGS, [replace(SHARES, first_try={"item_share": 1.0})], trials=6, folds=1)
+    assert result["trials"][1]["params"] == {"user_share": 0.1, "item_share": 1.0}
+    assert len({trial["params"]["item_share"] for trial in result["trials"]}) > 3
+
+
 def test_an_interrupted_search_keeps_its_best_and_resumes(pool, monkeypatch, home):
     submit = pool.submit
 
