@@ -136,6 +136,7 @@ def test_a_batch_resumes_and_refreshes_features_without_running_again(cli, tmp_p
     calibration = tmp_path / "home" / "calibration.json"
     measured = calibration.read_text()
     calibration.write_text("7.5")
+    monkeypatch.setattr("camels.evaluation.machine.core_count", lambda: 96)
     assert donate("irspack.EASE") == first
     calibration.write_text(measured)
     monkeypatch.setattr("camels.features.describe.VERSION", 99)

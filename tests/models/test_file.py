@@ -1,5 +1,6 @@
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import camels
+from camels.models.packing import SCORERS
 from camels.recommenders.portfolio import ALGORITHMS
 from tests import synthetic
 
 RATINGS = synthetic.ratings(users=30, items=40, per_user=10)
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 PLAIN = [entry for entry in ALGORITHMS.built_in() if entry.library != "lenskit" and ":" not in entry.name]
 
 
@@ -44,6 +47,19 @@ def test_a_blend_builds_and_opens_like_any_model(task, tmp_path):
     )
     assert len(model.library_model) == 2
     assert_survives(model, tmp_path / "model")
+
+
+@pytest.mark.parametrize("task", BLENDS)
+def test_a_model_of_format_1_gives_the_answers_that_it_gave(task):
+    folder = FIXTURES / "v1" / "models"
+    model, answers = camels.load_model(folder / f"{task}.camels"), json.loads((folder / "answers.json").read_bytes())
+    assert model.score("u3", range(17)) == pytest.approx(answers[task]["scores"], abs=1e-4)
+    assert [entry["item"] for entry in model.recommend("u3", 1)] == answers[task]["list"]
+
+
+def test_every_kind_of_scorer_is_in_a_kept_model():
+    kept = b"".join(path.read_bytes() for path in FIXTURES.rglob("*.camels"))
+    assert [one.name for one in SCORERS.built_in() if f'"scorer": "{one.name}"'.encode() not in kept] == []
 
 
 @pytest.mark.parametrize(
