@@ -57,7 +57,7 @@ def test_scores_equal_the_librarys(entry):
 def test_a_fit_is_silent_and_repeats_exactly(entry, capfd, recwarn):
     np.testing.assert_array_equal(all_scores(fit(entry, seed=3).scorer), all_scores(fit(entry, seed=3).scorer))
     assert capfd.readouterr() == ("", "")
-    assert not [warning for warning in recwarn if warning.category is not DeprecationWarning]
+    assert not [warning for warning in recwarn if not issubclass(warning.category, DeprecationWarning)]
 
 
 @each([entry for entry in BASES if {"n_components", "embedding_size"} & set(entry.settings)])
