@@ -123,13 +123,13 @@ def test_a_closed_standard_input_is_no_terminal():
 
 def test_files_beside_a_script_do_not_stand_in_for_a_library(tmp_path):
     (tmp_path / "surprise.py").write_text("raise SystemExit")
-    (tmp_path / "pytest.py").write_text(
+    (tmp_path / "ruff.py").write_text(
         "def fit(training):\n from tests.evaluation.misfits import mean\n return mean(training)"
     )
     (tmp_path / "script.py").write_text(
-        "import camels, pytest\n"
+        "import camels, ruff\n"
         "from tests import synthetic\n"
-        "own = camels.Algorithm('own.Mean', ('rating',), pytest.fit)\n"
+        "own = camels.Algorithm('own.Mean', ('rating',), ruff.fit)\n"
         "report = camels.evaluate(synthetic.ratings(), ['surprise.BaselineOnly', own], folds=1, jobs=1)\n"
         "print(*(result['status'] for result in report['results']))"
     )

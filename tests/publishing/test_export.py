@@ -26,7 +26,8 @@ def test_tables_are_tidy_and_the_same_from_a_clone_and_a_release(clone, releases
     tables = camels.load_records()
     for ours, theirs in zip(tables, camels.load_records(releases[1]), strict=True):
         pd.testing.assert_frame_equal(ours, theirs)
-    scores = tables.scores.set_index(["name", "algorithm", "metric"], verify_integrity=True)["score"]
+    scores = tables.scores.set_index(["name", "algorithm", "metric"])["score"]
+    assert scores.index.is_unique
     written = {
         (one["dataset"]["name"], r["algorithm"], m): s
         for one in world(6)

@@ -78,5 +78,5 @@ def midnight(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray
     """Infinite where there is no such day."""
     real = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(real, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
-    start, end = (edge.astype("datetime64[D]").astype(np.int64) for edge in (months, months + 1))
+    start, end = (edge.astype("datetime64[D]").astype(np.int64) for edge in (months, months + np.timedelta64(1, "M")))
     return np.where(real & (day <= end - start), (start + day - 1) * float(DAY), np.inf)
