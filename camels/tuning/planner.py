@@ -105,8 +105,9 @@ class Planner:
 
     def _is_helper(self, entry: Algorithm, baseline: Candidate) -> bool:
         """Far behind or not, an algorithm that errs differently improves a blend. A cheap one gets a single trial."""
-        quick = self.costs.seconds(entry) <= HELPER_FIT * self.costs.seconds(baseline.algorithm)
-        return quick and self.costs.first_import(entry) < HELPER_IMPORT * self.blending_budget
+        if self.costs.first_import(entry) >= HELPER_IMPORT * self.blending_budget:
+            return False
+        return self.costs.seconds(entry) <= HELPER_FIT * self.costs.seconds(baseline.algorithm)
 
     def _known_options(
         self, champion: Candidate, gap: float, lead: float, entry: Algorithm | None

@@ -97,9 +97,11 @@ def _regression(training: Training, sampling: Sampling) -> Fit:
 
     posterior, model = _pooled(training, sampling, chain)
     # The mean of the samples' dot products is one long dot product.
-    user_factors, item_factors = (factors.reshape(len(factors), -1) for factors in posterior[2:4])
+    user_factors = posterior.user_factors.reshape(training.data.n_users, -1)
     user_factors /= posterior.user_biases.shape[1]
-    user_biases, item_biases = (biases.mean(axis=1, dtype=float) for biases in posterior[:2])
+    item_factors = posterior.item_factors.reshape(training.data.n_items, -1)
+    user_biases = posterior.user_biases.mean(axis=1, dtype=float)
+    item_biases = posterior.item_biases.mean(axis=1, dtype=float)
     return Fit(Factors(training.data.n_items, 0.0, user_biases, item_biases, user_factors, item_factors), model)
 
 
