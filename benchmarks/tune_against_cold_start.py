@@ -5,6 +5,7 @@
 TPE and random search are Optuna's, over the same algorithms and spaces, on the same workers. They choose on the
 first validation fold, and their final fit is outside their budget. All are scored on the same test fold.
 Auto-Surprise runs on the rating sets after: pip install hyperopt rich && pip install --no-deps auto-surprise
+Uninstall it afterwards: it brings a package named `tests`, which hides ours from the cluster test.
 A full run takes over three hours, and goes on where it stopped.
 """
 

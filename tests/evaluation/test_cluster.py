@@ -107,6 +107,6 @@ def test_scores_equal_local_ones_and_survive_a_killed_worker(cluster, client, tm
         assert node in nodes
         psutil.Process(node).kill()
         remote = running.result(300)
-    assert set(by_name(remote, "status").values()) == {"ok"}
+    assert set(by_name(remote, "status").values()) == {"ok"}, [result.get("message") for result in remote["results"]]
     monkeypatch.setenv("CAMELS_HOME", str(tmp_path))
     assert by_name(remote, "fold_scores") == by_name(camels.evaluate(frame, algorithms, folds=2), "fold_scores")
